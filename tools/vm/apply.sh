@@ -1,0 +1,35 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# apply.sh SOURCE: git am FLAVOUR's series, and print a folder that holds the
+# files it changes: those under tools/ in perf/, the others in kernel/.
+# PATCHES is a folder to use in place of patches/.
+# shellcheck source=tools/vm/lib.sh
+. "$(dirname "$0")/lib.sh"
+one_target
+
+source=$1
+case $FLAVOUR in
+patched) patches=("${PATCHES:-$TOP/patches}/$BASE"/*.patch) ;;
+stock) patches=() ;;
+nocheck)
+	patches=("$TOP/tools/testing/nocheck/$BASE"/*.patch)
+	[ ${#patches[@]} -gt 0 ] || die "Linux $BASE has no check to delete"
+	;;
+esac
+
+apply() {
+	mkdir "$1/kernel" "$1/perf"
+	[ ${#patches[@]} -gt 0 ] || return 0
+	stage "applying ${#patches[@]} patches to ${source##*/} with git am"
+
+	sed -n 's,^diff --git a/\([^ ]*\) .*,\1,p' "${patches[@]}" |
+		rsync -lp --files-from=- --ignore-missing-args "$source" "$1/kernel"
+	plain_git -C "$1/kernel" init --quiet
+	plain_git -C "$1/kernel" add --force .
+	plain_git -C "$1/kernel" commit --quiet --allow-empty -m base
+	apply_series "$1/kernel" "${patches[@]}"
+	rm -rf "$1/kernel/.git"
+	[ ! -d "$1/kernel/tools" ] || mv "$1/kernel/tools" "$1/perf"
+}
+
+cached "series-${source##*/}-$(cat /dev/null "${patches[@]}" | digest)" apply

@@ -1,0 +1,79 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# boot.sh IMAGE COMMAND FOLDER...: boot the kernel IMAGE, with each FOLDER laid
+# over the guest's root, and run the bash COMMAND; if it is empty, a prompt.
+# The output and exit status are the command's. A hang, a panic or a warning
+# from the kernel is an error. What the guest leaves in /out is copied to OUT.
+# shellcheck source=tools/vm/lib.sh
+. "$(dirname "$0")/lib.sh"
+one_target
+
+image=$1 command=$2
+[[ ${CPUS:=2} =~ ^[1-8]$ ]] || die "CPUS must be 1 to 8, not '$CPUS'"
+[[ ${TIMEOUT:=900} =~ ^[1-9][0-9]*$ ]] || die "TIMEOUT must be a number of seconds, not '$TIMEOUT'"
+userspace=$("$VM/sysroot.sh")
+make_scratch
+
+mkdir -p "$SCRATCH/root" "$CACHE/logs"
+for folder in "${@:3}"; do
+	cp -r "$folder/." "$SCRATCH/root"
+done
+cp "$VM/init" "$SCRATCH/root"
+printf '%s' "$command" >"$SCRATCH/root/command"
+chmod -R go+rX "$SCRATCH/root"
+(cd "$SCRATCH/root" && find . | cpio --quiet -o -H newc -R 0:0) |
+	cat "$userspace/root.cpio" - >"$SCRATCH/initrd"
+
+log=$(mktemp --suffix=.log "$CACHE/logs/guest-$BASE-$ARCH-XXXX")
+cmdline="loglevel=5 panic=-1 oops=panic ${BOOT_ARGS:-}"
+qemu=("qemu-system-$CPU" -nodefaults -no-reboot -nic none -display none -accel tcg
+	-smp "$CPUS" -m "${MEMORY:-2G}" -kernel "$image" -initrd "$SCRATCH/initrd" -serial "file:$log")
+if [ "$ARCH" = arm64 ]; then
+	qemu+=(-M "virt,gic-version=3" -cpu cortex-a57 -device virtio-serial-device)
+	cmdline+=" console=ttyAMA0 irqchip.gicv3_pseudo_nmi=${NMI:-1}"
+	# Only under -icount are instructions counted, but CPUs then take turns.
+	[ -n "$command" ] && sleep=off || sleep=on
+	[ "${ICOUNT:-1}" = 0 ] || qemu+=(-icount "shift=0,sleep=$sleep")
+else
+	qemu+=(-M pc -device virtio-serial-pci)
+	cmdline+=" console=ttyS0 tsc=reliable no_timer_check"
+fi
+qemu+=(-append "$cmdline" -chardev "file,id=result,path=$SCRATCH/result.tar"
+	-device "virtserialport,chardev=result,nr=1")
+
+status=0
+if [ -n "$command" ]; then
+	timeout --foreground -k 5 "$TIMEOUT" "${qemu[@]}" -chardev file,id=io,path=/dev/stdout \
+		-device virtserialport,chardev=io,nr=2 </dev/null | cat || status=$?
+else
+	"${qemu[@]}" -chardev stdio,id=io,signal=off -device virtconsole,chardev=io || status=$?
+fi
+
+fail() {
+	tail -n 60 "$log" >&2
+	die "$*; the kernel's log is $log"
+}
+
+case $status in
+0) ;;
+124 | 137) fail "the guest hung: it was still running after TIMEOUT=$TIMEOUT seconds" ;;
+*) fail "QEMU failed with status $status" ;;
+esac
+! grep -q 'Kernel panic' "$log" || fail "the guest's kernel panicked"
+tar -xf "$SCRATCH/result.tar" -C "$SCRATCH" --no-same-owner status out 2>/dev/null ||
+	fail "the guest stopped before its command ended"
+
+if [ -n "${OUT:-}" ] && [ -n "$(ls -A "$SCRATCH/out")" ]; then
+	OUT=$(user_path "$OUT")
+	mkdir -p "$OUT"
+	cp -r --backup=numbered "$SCRATCH/out/." "$OUT"
+fi
+
+# The console shows warnings and worse. While booting on emulated hardware only
+# a splat counts; from then on, anything but a slow emulator and the power-off.
+if grep -Eq 'WARNING:|BUG:|Call [Tt]race:' "$log" ||
+	sed '1,/init: running/d' "$log" | grep -Ev 'hrtimer: interrupt took|reboot: Power down' >/dev/null; then
+	fail "the guest's kernel logged a warning"
+fi
+rm "$log"
+exit "$(cat "$SCRATCH/status")"

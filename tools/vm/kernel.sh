@@ -1,0 +1,51 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Print the folder of a guest kernel. FRAGMENTS names more files in kernel/.
+# shellcheck source=tools/vm/lib.sh
+. "$(dirname "$0")/lib.sh"
+one_target
+
+source=$("$VM/source.sh")
+changes=$("$VM/apply.sh" "$source")/kernel
+read -ra names <<<"guest $ARCH ${FRAGMENTS:-}"
+fragments=()
+for name in "${names[@]}"; do
+	[ -f "$TOP/kernel/$name.config" ] || die "there is no kernel/$name.config"
+	fragments+=("$TOP/kernel/$name.config")
+done
+variant=$(IFS=- && echo "${names[*]:1}")
+[ "$ARCH" = arm64 ] && image=arm64/boot/Image || image=x86/boot/bzImage
+
+kbuild() {
+	clean_env make -j"$JOBS" ARCH="$ARCH" CROSS_COMPILE="$TRIPLET-" CC="ccache $TRIPLET-gcc" \
+		HOSTCC="ccache gcc" O="$objects" "$@"
+}
+
+compile() {
+	if ! cat "${fragments[@]}" | cmp -s - "$objects/fragments"; then
+		kbuild tinyconfig &&
+			cat "${fragments[@]}" >>"$objects/.config" &&
+			kbuild olddefconfig &&
+			cat "${fragments[@]}" >"$objects/fragments" || return
+	fi
+	kbuild "${image##*/}"
+}
+
+build() {
+	local name=kernel-$FLAVOUR-${source##*/}
+
+	lock "$name"
+	stage "building the $FLAVOUR $BASE kernel ($variant); the first time takes minutes"
+	cd "$("$VM/worktree.sh" "$source" "$changes" "$name")"
+	# Just below the source, paths are relative and ccache can share objects.
+	objects=build-$variant
+	incremental "$objects" logged "kernel-$FLAVOUR-$BASE-$variant" compile
+	cp "$objects/arch/$image" "$1/image"
+	cp "$objects"/{.config,vmlinux} "$1"
+}
+
+cached "kernel-${source##*/}-$variant-$({
+	digest_dirs "$changes"
+	cat "${fragments[@]}" "$VM/kernel.sh"
+	"$TRIPLET-gcc" --version
+} | digest)" build

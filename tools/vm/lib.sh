@@ -1,0 +1,196 @@
+# shellcheck shell=bash
+# SPDX-License-Identifier: GPL-2.0
+# Sourced by every script on the host: settings, messages and the cache.
+#
+# A script that makes something prints its path on stdout, and nothing else.
+
+set -euo pipefail
+shopt -s inherit_errexit nullglob
+export LC_ALL=C
+unset MAKEFLAGS MAKELEVEL MAKEOVERRIDES MFLAGS
+
+TOP=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
+VM=$TOP/tools/vm
+
+die() {
+	printf 'error: %s\n' "$*" >&2
+	exit 1
+}
+
+stage() {
+	printf '==> %s\n' "$*" >&2
+}
+
+# Not every shell expands the tilde in "make NAME=~/path".
+user_path() {
+	realpath -m -- "${1/#\~\//$HOME/}"
+}
+
+bases() {
+	find "$TOP/patches" -mindepth 1 -maxdepth 1 -type d -printf '%f\n' | sort -V | xargs
+}
+
+# The bases and architectures that a target covers: all, unless one was named.
+chosen_bases() {
+	echo "${BASE:-$(bases)}"
+}
+
+chosen_arches() {
+	echo "${ARCH:-x86_64 arm64}"
+}
+
+# The x.y of a kernel tree or tarball
+version_of() {
+	if [ -d "$1" ]; then
+		cat "$1/Makefile"
+	else
+		tar -xOf "$1" --wildcards --no-wildcards-match-slash --occurrence '*/Makefile'
+	fi 2>/dev/null | sed -n 's/^\(VERSION\|PATCHLEVEL\) = //p' | paste -sd.
+}
+
+check_settings() {
+	local version
+
+	BASE=${BASE:-}
+	BASE=${BASE#v}
+	BASE=${BASE%.y}
+	if [ -n "${KERNEL_SRC:-}" ]; then
+		KERNEL_SRC=$(user_path "$KERNEL_SRC")
+		[ -e "$KERNEL_SRC" ] || die "KERNEL_SRC: $KERNEL_SRC does not exist"
+		if [ "${CHECKED_SRC:-}" != "$KERNEL_SRC" ]; then
+			version=$(version_of "$KERNEL_SRC") || true
+			[[ $version = *.* ]] ||
+				die "KERNEL_SRC: $KERNEL_SRC is not a kernel tree or a tarball of one"
+			[ "${BASE:=$version}" = "$version" ] ||
+				die "KERNEL_SRC holds Linux $version, but BASE is $BASE"
+		fi
+		export KERNEL_SRC CHECKED_SRC=$KERNEL_SRC
+	fi
+	[[ -z $BASE || ($BASE =~ ^[0-9.]+$ && " $(bases) " = *" $BASE "*) ]] ||
+		die "unknown base '$BASE': there is a series for each of: $(bases)"
+
+	case ${ARCH:=} in
+	'') ;;
+	x86_64 | x86-64 | x86 | amd64) ARCH=x86_64 ;;
+	arm64 | aarch64) ARCH=arm64 ;;
+	*) die "unknown ARCH '$ARCH': use x86_64 or arm64" ;;
+	esac
+
+	case ${FLAVOUR:=patched} in
+	patched | stock | nocheck) ;;
+	*) die "unknown FLAVOUR '$FLAVOUR': use patched, stock or nocheck" ;;
+	esac
+
+	[[ ${JOBS:=$(nproc)} =~ ^[1-9][0-9]*$ ]] || die "JOBS must be a positive number, not '$JOBS'"
+
+	CACHE=$(user_path "${CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/perf-inherit}")
+	[[ $CACHE =~ ^[[:alnum:]/._+@-]+$ ]] ||
+		die "Kbuild cannot build in '$CACHE':" \
+			"set CACHE to a path without spaces or special characters"
+	mkdir -p "$CACHE"
+	export BASE ARCH FLAVOUR JOBS CACHE
+}
+
+# Settle on one base and one architecture.
+# shellcheck disable=SC2034  # set for the callers
+one_target() {
+	: "${BASE:=6.12}" "${ARCH:=x86_64}"
+	case $ARCH in
+	x86_64) CPU=x86_64 DEB_ARCH=amd64 ;;
+	arm64) CPU=aarch64 DEB_ARCH=arm64 ;;
+	esac
+	TRIPLET=$CPU-linux-gnu
+}
+
+digest() {
+	sha256sum | cut -c1-16
+}
+
+# Digest of the names and contents of the files under some folders
+digest_dirs() {
+	local dir
+
+	for dir; do
+		[ ! -d "$dir" ] || (cd "$dir" && find . -type f -print0 | sort -z | xargs -0r sha256sum)
+	done | digest
+}
+
+# Hold a lock until the calling (sub)shell ends.
+lock() {
+	local fd
+
+	mkdir -p "$CACHE/locks"
+	exec {fd}>"$CACHE/locks/$1"
+	flock -n "$fd" || {
+		stage "waiting for another run that holds $1"
+		flock "$fd"
+	}
+}
+
+# cached NAME FUNCTION: print the folder NAME, which FUNCTION fills if it is
+# new. It gets its name only when complete, so an interrupted run leaves none.
+cached() (
+	dir=$CACHE/out/$1
+	if [ ! -d "$dir" ]; then
+		lock "$1"
+		if [ ! -d "$dir" ]; then
+			rm -rf "$dir.part"
+			mkdir -p "$dir.part"
+			"$2" "$dir.part" >&2
+			mv "$dir.part" "$dir"
+		fi
+	fi
+	echo "$dir"
+)
+
+# logged NAME COMMAND...: keep the output, and show its end on failure.
+logged() {
+	local log=$CACHE/logs/$1.log
+
+	mkdir -p "$CACHE/logs"
+	"${@:2}" >"$log" 2>&1 </dev/null && return
+	tail -n 40 "$log" >&2
+	printf 'error: %s failed; the whole log is %s\n' "$1" "$log" >&2
+	return 1
+}
+
+# Run a compiler or make without our settings, some of which Kbuild reads too.
+clean_env() {
+	env -i PATH="$PATH" HOME="$HOME" LC_ALL=C CCACHE_DIR="$CACHE/ccache" CCACHE_DEPEND=1 \
+		KBUILD_BUILD_USER=builder KBUILD_BUILD_HOST=guest "$@"
+}
+
+# incremental DIR COMMAND...: build in DIR, which outlives the run. A build
+# that was killed may have left half an object file, so the next starts afresh.
+incremental() {
+	local status=0
+
+	[ ! -e "$1/.building" ] || rm -rf "$1"
+	mkdir -p "$1"
+	touch "$1/.building"
+	"${@:2}" || status=$?
+	rm "$1/.building"
+	return "$status"
+}
+
+# git, unaffected by the user's settings
+plain_git() {
+	GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 \
+		git -c user.name=builder -c user.email=builder@localhost -c gc.auto=0 "$@"
+}
+
+# apply_series TREE PATCH...
+apply_series() {
+	plain_git -C "$1" am --quiet "${@:2}" >&2 && return
+	die "this patch does not apply to Linux $BASE${KERNEL_SRC:+ from $KERNEL_SRC}:" \
+		"$(head -n 1 "$1/.git/rebase-apply/final-commit")"
+}
+
+# A folder in $SCRATCH, removed when the script ends
+make_scratch() {
+	mkdir -p "$CACHE/tmp"
+	SCRATCH=$(mktemp -d -p "$CACHE/tmp")
+	trap 'rm -rf "$SCRATCH"' EXIT
+}
+
+check_settings

@@ -1,0 +1,69 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# programs.sh selftests|perf|bench|stress: build that part of this repository
+# for the guest, and print its folder, laid out as the guest's root.
+# shellcheck source=tools/vm/lib.sh
+. "$(dirname "$0")/lib.sh"
+one_target
+
+part=$1
+source=$("$VM/source.sh")
+userspace=$("$VM/sysroot.sh")
+selftests=tools/testing/selftests/perf_events
+cd "$TOP"
+
+case $part in
+selftests) dirs=("$selftests") ;;
+perf) dirs=(tools/testing/perf) ;;
+bench) dirs=(tools/bench) ;;
+stress) dirs=(tools/testing/stress "$selftests") ;;
+*) die "unknown part '$part'" ;;
+esac
+
+# program NAME SOURCE...
+program() {
+	local cc=(clean_env ccache "$TRIPLET-gcc" --sysroot="$userspace/sysroot" -pthread)
+	local file objects=()
+
+	for file in "${@:2}"; do
+		objects+=("$SCRATCH/${file##*/}.o")
+		[ -e "${objects[-1]}" ] ||
+			"${cc[@]}" -O2 -g -fno-omit-frame-pointer -Wall -Werror -I"$selftests" \
+				-I"$source/$selftests" -c "$file" -o "${objects[-1]}"
+	done
+	"${cc[@]}" "${objects[@]}" -o "$bin/$1"
+}
+
+build() {
+	local bin=$1/usr/local/bin file name
+
+	stage "building ${dirs[0]} ($BASE, $ARCH)"
+	make_scratch
+	mkdir -p "$bin" "$1/opt/$part"
+	find "${dirs[0]}" -maxdepth 1 -type f ! -name '*.[ch]' -exec cp -t "$1/opt/$part" {} +
+
+	case $part in
+	selftests)
+		bin=$1/opt/selftests
+		for file in "$selftests"/inherit_*.c; do
+			program "$(basename "$file" .c)" "$file" "$selftests"/lib_*.c
+		done
+		;;
+	stress) program stress "${dirs[0]}"/*.c "$selftests"/lib_*.c ;;
+	*)
+		# NAME.c is a program, and NAME_*.c are its other files.
+		for file in "${dirs[0]}"/*.c; do
+			name=$(basename "$file" .c)
+			[ -e "${dirs[0]}/${name%%_*}.c" ] && [[ $name = *_* ]] ||
+				program "$name" "$file" "${dirs[0]}/$name"_*.c
+		done
+		;;
+	esac
+}
+
+cached "$part-${source##*/}-$ARCH-$({
+	digest_dirs "${dirs[@]}"
+	echo "${userspace##*/}"
+	cat "$VM/programs.sh"
+	"$TRIPLET-gcc" --version
+} | digest)" build
