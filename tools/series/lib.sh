@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # SPDX-License-Identifier: GPL-2.0
 # Sourced by the scripts that turn a series into commits and back.
 # shellcheck source=tools/vm/lib.sh
@@ -6,6 +6,7 @@
 one_target
 
 SERIES=$TOP/patches/$BASE
+OUT=$(user_path "${OUT:-$TOP/out}")
 
 # format_patches TREE FOLDER OPTION...: export the commits since the tag "base",
 # with nothing in them that changes when a neighbour does.

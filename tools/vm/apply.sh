@@ -21,13 +21,7 @@ apply() {
 	mkdir "$1/kernel" "$1/perf"
 	[ ${#patches[@]} -gt 0 ] || return 0
 	stage "applying ${#patches[@]} patches to ${source##*/} with git am"
-
-	sed -n 's,^diff --git a/\([^ ]*\) .*,\1,p' "${patches[@]}" |
-		rsync -lp --files-from=- --ignore-missing-args "$source" "$1/kernel"
-	plain_git -C "$1/kernel" init --quiet
-	plain_git -C "$1/kernel" add --force .
-	plain_git -C "$1/kernel" commit --quiet --allow-empty -m base
-	apply_series "$1/kernel" "${patches[@]}"
+	sparse_tree "$source" "$1/kernel" "${patches[@]}" </dev/null
 	rm -rf "$1/kernel/.git"
 	[ ! -d "$1/kernel/tools" ] || mv "$1/kernel/tools" "$1/perf"
 }

@@ -3,6 +3,8 @@
 # Print the folder of a guest kernel. FRAGMENTS names more files in kernel/.
 # shellcheck source=tools/vm/lib.sh
 . "$(dirname "$0")/lib.sh"
+# shellcheck source=tools/vm/kbuild.sh
+. "$VM/kbuild.sh"
 one_target
 
 source=$("$VM/source.sh")
@@ -16,19 +18,8 @@ done
 variant=$(IFS=- && echo "${names[*]:1}")
 [ "$ARCH" = arm64 ] && image=arm64/boot/Image || image=x86/boot/bzImage
 
-kbuild() {
-	clean_env make -j"$JOBS" ARCH="$ARCH" CROSS_COMPILE="$TRIPLET-" CC="ccache $TRIPLET-gcc" \
-		HOSTCC="ccache gcc" O="$objects" "$@"
-}
-
 compile() {
-	if ! cat "${fragments[@]}" | cmp -s - "$objects/fragments"; then
-		kbuild tinyconfig &&
-			cat "${fragments[@]}" >>"$objects/.config" &&
-			kbuild olddefconfig &&
-			cat "${fragments[@]}" >"$objects/fragments" || return
-	fi
-	kbuild "${image##*/}"
+	configure "$objects" "${fragments[@]}" && kbuild "$objects" "${image##*/}"
 }
 
 build() {
@@ -37,7 +28,6 @@ build() {
 	lock "$name"
 	stage "building the $FLAVOUR $BASE kernel ($variant); the first time takes minutes"
 	cd "$("$VM/worktree.sh" "$source" "$changes" "$name")"
-	# Just below the source, paths are relative and ccache can share objects.
 	objects=build-$variant
 	incremental "$objects" logged "kernel-$FLAVOUR-$BASE-$variant" compile
 	cp "$objects/arch/$image" "$1/image"
@@ -46,6 +36,6 @@ build() {
 
 cached "kernel-${source##*/}-$variant-$({
 	digest_dirs "$changes"
-	cat "${fragments[@]}" "$VM/kernel.sh"
+	cat "${fragments[@]}" "$VM"/{kernel,kbuild}.sh
 	"$TRIPLET-gcc" --version
 } | digest)" build

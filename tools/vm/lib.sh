@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # SPDX-License-Identifier: GPL-2.0
 # Sourced by every script on the host: settings, messages and the cache.
 #
@@ -11,6 +11,8 @@ unset MAKEFLAGS MAKELEVEL MAKEOVERRIDES MFLAGS
 
 TOP=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 VM=$TOP/tools/vm
+# A path that the kernel's Makefiles can work with
+PLAIN_PATH='^[[:alnum:]/._+@-]+$'
 
 die() {
 	printf 'error: %s\n' "$*" >&2
@@ -84,7 +86,7 @@ check_settings() {
 	[[ ${JOBS:=$(nproc)} =~ ^[1-9][0-9]*$ ]] || die "JOBS must be a positive number, not '$JOBS'"
 
 	CACHE=$(user_path "${CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/perf-inherit}")
-	[[ $CACHE =~ ^[[:alnum:]/._+@-]+$ ]] ||
+	[[ $CACHE =~ $PLAIN_PATH ]] ||
 		die "Kbuild cannot build in '$CACHE':" \
 			"set CACHE to a path without spaces or special characters"
 	mkdir -p "$CACHE"
@@ -92,7 +94,6 @@ check_settings() {
 }
 
 # Settle on one base and one architecture.
-# shellcheck disable=SC2034  # set for the callers
 one_target() {
 	: "${BASE:=6.12}" "${ARCH:=x86_64}"
 	case $ARCH in
@@ -184,6 +185,19 @@ apply_series() {
 	plain_git -C "$1" am --quiet "${@:2}" >&2 && return
 	die "this patch does not apply to Linux $BASE${KERNEL_SRC:+ from $KERNEL_SRC}:" \
 		"$(head -n 1 "$1/.git/rebase-apply/final-commit")"
+}
+
+# sparse_tree SOURCE TREE PATCH...: make TREE a git repository of just the files
+# that the patches touch, and those named on stdin, with the patches applied
+# above the tag "base".
+sparse_tree() {
+	{ cat && sed -n 's,^diff --git a/\([^ ]*\) .*,\1,p' "${@:3}"; } |
+		rsync -lp --files-from=- --ignore-missing-args "$1" "$2"
+	plain_git -C "$2" init --quiet
+	plain_git -C "$2" add --force .
+	plain_git -C "$2" commit --quiet -m base
+	plain_git -C "$2" tag base
+	apply_series "$2" "${@:3}"
 }
 
 # A folder in $SCRATCH, removed when the script ends

@@ -54,7 +54,7 @@ build() {
 		# NAME.c is a program, and NAME_*.c are its other files.
 		for file in "${dirs[0]}"/*.c; do
 			name=$(basename "$file" .c)
-			[ -e "${dirs[0]}/${name%%_*}.c" ] && [[ $name = *_* ]] ||
+			[[ $name = *_* && -e ${dirs[0]}/${name%%_*}.c ]] ||
 				program "$name" "$file" "${dirs[0]}/$name"_*.c
 		done
 		;;

@@ -1,0 +1,131 @@
+# SPDX-License-Identifier: GPL-2.0
+# The only entry point. "make help" prints the lines that start with ##.
+
+VARIABLES := BASE ARCH KERNEL_SRC RELEASE CACHE JOBS INSTALL_PACKAGES FLAVOUR CPUS \
+	     TIMEOUT PROGRAMS OUT CMD TREE CONFIG PREFIX SUITES SEED DURATION TASKS RECORDS KCSAN
+
+# The scripts get these as typed: make must not expand a "$" in them.
+$(foreach v,$(VARIABLES),$(if $(filter-out undefined,$(origin $v)),\
+	$(eval override $v := $$(value $v))$(eval export $v)))
+MAKEOVERRIDES :=
+
+# Targets that cover every architecture unless told otherwise need all packages.
+PACKAGES     := tools/vm/packages.sh
+PACKAGES_ONE := ARCH="$${ARCH:-x86_64}" $(PACKAGES)
+LINTERS      := perl shellcheck sparse python3-docutils
+
+.SILENT:
+.NOTPARALLEL:
+.PHONY: help demo shell test lint test-teeth test-native test-builds test-regress stress fuzz \
+	bench bench-report tree refresh mbox deb install-perf clean
+
+help:
+	sed -n 's/^## \?//p' Makefile
+
+## Try it
+##   demo          build and boot the patched kernel, record a workload, check the counts
+##   shell         a prompt in the guest; PROGRAMS=folder is copied in, CMD='...' runs
+##                 instead of the prompt, and files left in /out are copied to OUT=folder
+demo:
+	$(PACKAGES_ONE)
+	tools/vm/run.sh /opt/bench/demo.sh
+
+shell:
+	$(PACKAGES_ONE)
+	OUT="$${OUT:-out}" tools/vm/run.sh "$${CMD:-}"
+
+##
+## Take it
+##   deb           the patched kernel as Debian packages in OUT (out/), from CONFIG
+##                 (the running kernel's)
+##   install-perf  the patched perf, under PREFIX (~/.local)
+##   mbox          the series with cover letter, selftests and docs, in OUT (out/)
+deb:
+	$(PACKAGES_ONE) build-essential debhelper dwarves kmod libssl-dev lz4 zstd
+	tools/series/deb.sh
+
+install-perf:
+	$(PACKAGES_ONE) g++ libdw-dev libslang2-dev libtraceevent-dev libzstd-dev python3-dev \
+		python3-setuptools
+	tools/series/install-perf.sh
+
+mbox:
+	$(PACKAGES_ONE)
+	tools/series/mbox.sh
+
+##
+## Test it (both bases and both architectures, unless BASE or ARCH names one)
+##   test          lint, then the selftests, perf tests and a short stress run; SUITES picks
+##   lint          checkpatch, shellcheck, and no new warning from W=1 or sparse
+##   test-teeth    the same tests must fail on stock kernels, and with only the check deleted
+##   test-native   the selftests, on the running kernel
+##   test-builds   each patch by itself, unusual configs, and every Debian point release
+##   test-regress  the kernel's own selftests and perf test, stock against patched
+##   stress        torture a debug kernel: SEED, DURATION (seconds), TASKS, RECORDS, KCSAN=1
+##   fuzz          perf's record parsing and delta code under ASan and UBSan: DURATION
+##   bench         what a switch, a sample and a fork cost, stock against patched
+##   bench-report  how perf report scales with the number of threads
+test:
+	$(PACKAGES) $(LINTERS)
+	tools/testing/run.sh
+
+lint:
+	$(PACKAGES) $(LINTERS)
+	SUITES=lint tools/testing/run.sh
+
+test-teeth:
+	$(PACKAGES_ONE)
+	tools/testing/teeth.sh
+
+test-native:
+	tools/testing/native.sh
+
+test-builds:
+	$(PACKAGES) $(LINTERS)
+	tools/testing/builds.sh
+
+test-regress:
+	$(PACKAGES)
+	tools/testing/regress.sh
+
+stress:
+	$(PACKAGES)
+	tools/testing/stress.sh
+
+fuzz:
+	$(PACKAGES_ONE)
+	tools/testing/fuzz/run.sh
+
+bench:
+	ARCH=arm64 $(PACKAGES)
+	tools/bench/run.sh
+
+bench-report:
+	$(PACKAGES_ONE)
+	tools/bench/scale.sh
+
+##
+## Change it
+##   tree          a git tree with the series as commits, in TREE (linux-BASE/)
+##   refresh       export that tree's commits to patches/BASE
+##   clean         delete what has been fetched and built
+tree:
+	$(PACKAGES_ONE)
+	tools/series/tree.sh
+
+refresh:
+	tools/series/refresh.sh
+
+clean:
+	tools/vm/clean.sh
+
+##
+## Variables
+##   BASE=6.1|6.12          the kernel to patch (6.12)
+##   ARCH=x86_64|arm64      the guest's architecture (x86_64)
+##   KERNEL_SRC=path        your own tree or tarball, which is only read (Debian's source)
+##   RELEASE=version        which of Debian's point releases (the newest)
+##   FLAVOUR=stock          boot the kernel without the series
+##   CPUS=n TIMEOUT=s       the guest's CPUs (2), and when it counts as hung (900)
+##   CACHE=path JOBS=n      where to build (~/.cache/perf-inherit), and how many jobs
+##   INSTALL_PACKAGES=0     only name the missing packages

@@ -1,0 +1,97 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# make test-builds: the series applies to each of Debian's point releases, builds
+# after each of its patches and in configs that the guests do not have, and
+# works as a package and as posted.
+# shellcheck source=tools/testing/lib.sh
+. "$(dirname "$0")/lib.sh"
+# shellcheck source=tools/vm/kbuild.sh
+. "$VM/kbuild.sh"
+
+quietly() {
+	"$@" >/dev/null
+}
+
+releases() {
+	local release
+
+	[ -z "${KERNEL_SRC:-}" ] || return 0
+	for release in $(ARCH=x86_64 "$VM/apt.sh" cache madison "linux-source-$BASE" | cut -d'|' -f2 | sort -u); do
+		RELEASE=$release ARCH=x86_64 check "applies and compiles, $release" "$TESTING/warnings.sh"
+	done
+}
+
+# A kernel patch is compiled for arm64, unless it is for x86.
+patches() {
+	local patch name
+
+	mkdir "$SCRATCH/$BASE"
+	for patch in "$TOP/patches/$BASE"/*.patch; do
+		cp "$patch" "$SCRATCH/$BASE"
+		name="$BASE builds at ${patch##*/}"
+		if grep -q '^diff --git a/tools/' "$patch"; then
+			PATCHES=$SCRATCH ARCH=x86_64 check "$name" quietly "$VM/perf.sh"
+		elif grep -q '^diff --git a/arch/x86/' "$patch"; then
+			PATCHES=$SCRATCH ARCH=x86_64 check "$name" "$TESTING/warnings.sh"
+		else
+			PATCHES=$SCRATCH ARCH=arm64 check "$name" "$TESTING/warnings.sh"
+		fi
+	done
+}
+
+# tiny KBUILD_ARCH OPTION...: link a tinyconfig kernel, in which each OPTION must be off.
+tiny() (
+	one_target
+	source=$("$VM/source.sh")
+	changes=$("$VM/apply.sh" "$source")/kernel
+	name=tiny-${source##*/}
+	lock "$name"
+	cd "$("$VM/worktree.sh" "$source" "$changes" "$name")" &&
+		incremental "build-$1" logged "tiny-$BASE-$1" kbuild "build-$1" ARCH="$1" tinyconfig &&
+		incremental "build-$1" logged "tiny-$BASE-$1" kbuild "build-$1" ARCH="$1" vmlinux &&
+		! printf 'CONFIG_%s=y\n' "${@:2}" | grep -xFf - "build-$1/.config"
+)
+
+configs() {
+	ARCH=x86_64 check "$BASE builds for 32-bit x86 without SMP" tiny i386 64BIT SMP
+	ARCH=arm64 check "$BASE builds without CONFIG_PERF_EVENTS" tiny arm64 PERF_EVENTS
+}
+
+# The package of a small config holds a kernel of its own name, which records.
+deb_boots() (
+	CONFIG=$("$VM/kernel.sh")/.config "$TOP/tools/series/deb.sh" &&
+		dpkg-deb -x "$OUT"/linux-image-*-perf-inherit_*.deb "$OUT" &&
+		KERNEL_IMAGE=$(echo "$OUT"/boot/vmlinuz-*) \
+			"$VM/run.sh" 'uname -r | grep -e -perf-inherit && /opt/bench/demo.sh >/dev/null'
+)
+
+deb() {
+	ARCH=x86_64 OUT=$SCRATCH/deb-$BASE check "$BASE boots from its package and records" deb_boots
+}
+
+# The posted series applies, passes checkpatch, and its selftests run from the tree.
+mbox_works() (
+	one_target
+	source=$("$VM/source.sh")
+	tree=$SCRATCH/posted-$BASE selftests=tools/testing/selftests
+	mbox=$("$TOP/tools/series/mbox.sh") || exit
+	patches=("$mbox"/*.patch)
+	checkpatch --patch "${patches[@]:1}" || exit
+	(cd "$source" && printf '%s\n' "$selftests"/{lib.mk,kselftest*.h,perf_events/*}) |
+		sparse_tree "$source" "$tree" "${patches[@]:1}" || exit
+	logged "posted-$BASE" clean_env make -j"$JOBS" -C "$tree/$selftests/perf_events" \
+		CC="$TRIPLET-gcc" &&
+		PARTS='' PROGRAMS=$tree/$selftests/perf_events "$VM/run.sh" './inherit_threads >/dev/null'
+)
+
+mbox() {
+	ARCH=x86_64 OUT=$SCRATCH check "$BASE as posted applies, and its selftests run" mbox_works
+}
+
+choose_suites releases patches configs deb mbox
+for name in $SUITES; do
+	for base in $(chosen_bases); do
+		BASE=$base "$name"
+	done
+done
+summary

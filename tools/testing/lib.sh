@@ -1,0 +1,85 @@
+# shellcheck shell=bash disable=SC2034
+# SPDX-License-Identifier: GPL-2.0
+# Sourced by the scripts that run tests: it counts their TAP lines.
+# shellcheck source=tools/vm/lib.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../vm/lib.sh"
+
+TESTING=$TOP/tools/testing
+make_scratch
+TAP=$SCRATCH/tap
+touch "$TAP"
+
+# result STATUS NAME
+result() {
+	if [ "$1" = 0 ]; then echo "ok - $2"; else echo "not ok - $2"; fi | tee -a "$TAP"
+}
+
+# check NAME COMMAND...: one test, which passes if COMMAND does.
+check() {
+	local status=0
+
+	"${@:2}" || status=$?
+	result "$status" "$1"
+}
+
+# suite NAME COMMAND...: COMMAND prints TAP. It also fails as a whole if it ends
+# badly without blaming a test, as on a kernel warning, or runs no test.
+suite() {
+	local status=0 log=$SCRATCH/suite start=$SECONDS
+
+	stage "$1"
+	"${@:2}" | tee "$log" | grep --line-buffered -Ev '^# +(RUN|OK|Totals:|Starting|PASSED:) ' ||
+		status=$?
+	grep -E '^(not )?ok ' "$log" | sed "s|\$| [$1]|" >>"$TAP" || status=1
+	[ "$status" = 0 ] || grep -q '^not ok ' "$log" || result "$status" "$1"
+	stage "$1: $((SECONDS - start)) s"
+}
+
+# each PATTERN...: a command for the guest that runs every program that matches.
+each() {
+	echo "shopt -s extglob"
+	# shellcheck disable=SC2016  # for the guest's shell
+	printf 'for t in %s; do echo "# $t"; $t || failed=1; done; exit ${failed:-0}\n' "$*"
+}
+
+# for_each_target FUNCTION: call it with BASE and ARCH set.
+for_each_target() {
+	local base arch
+
+	for base in $(chosen_bases); do
+		for arch in $(chosen_arches); do
+			BASE=$base ARCH=$arch "$1"
+		done
+	done
+}
+
+# choose_suites NAME...: SUITES, by default all of them, may list only these.
+choose_suites() {
+	local name
+
+	for name in ${SUITES:=$*}; do
+		[[ " $* " = *" $name "* ]] || die "unknown suite '$name': SUITES can list $*"
+	done
+}
+
+# checkpatch --patch|--file FILE...: that of the tree $source.
+# MAINTAINERS covers the new files already.
+# shellcheck disable=SC2154
+checkpatch() {
+	printf '%s\0' "${@:2}" | xargs -0 -n 8 -P "$JOBS" "$source/scripts/checkpatch.pl" \
+		--root="$source" --quiet --terse --show-types --strict --no-signoff \
+		--ignore=FILE_PATH_CHANGES "$1"
+}
+
+# The closing line. A skipped test has not passed, so it fails the run unless
+# the caller says that SKIPS are expected.
+summary() {
+	local passed failed skipped
+
+	failed=$(grep -c '^not ok ' "$TAP" || true)
+	skipped=$(grep -c '^ok .*# SKIP' "$TAP" || true)
+	passed=$(($(grep -c '^ok ' "$TAP" || true) - skipped))
+	grep -E '^not ok |# SKIP' "$TAP" || true
+	echo "$passed passed, $failed failed, $skipped skipped"
+	((passed > 0 && failed == 0 && (skipped == 0 || ${SKIPS:-0})))
+}

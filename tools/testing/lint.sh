@@ -1,0 +1,45 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Check the style of everything in the repository, and the types of its C.
+# shellcheck source=tools/testing/lib.sh
+. "$(dirname "$0")/lib.sh"
+cd "$TOP"
+
+mapfile -t c_files < <(find tools -name '*.[ch]' | sort)
+mapfile -t scripts < <(find .ci tools -type f \( -name '*.sh' -o -name init -o -name run \) | sort)
+
+# The compiler has had them with -Wall -Werror, in building the guest's programs.
+sparse_tools() {
+	local file selftests=tools/testing/selftests/perf_events status=0
+
+	for file in "${c_files[@]}"; do
+		[[ $file != *.c || $file = "$selftests"/inherit_* || $file = */fuzz/* ]] && continue
+		! cgcc -no-compile -Wsparse-error -I"$selftests" -I"$source/$selftests" "$file" 2>&1 |
+			grep '^tools/' || status=1
+	done
+	return "$status"
+}
+
+docs() {
+	local page
+
+	for page in Documentation/*.rst; do
+		[ "$page" = Documentation/index.rst ] || # Sphinx's toctree
+			rst2html --strict "$page" >/dev/null || return
+	done
+}
+
+warnings() {
+	check "no new warning, $BASE $ARCH" "$TESTING/warnings.sh"
+}
+
+for base in $(chosen_bases); do
+	source=$(BASE=$base "$VM/source.sh")
+	check "checkpatch, patches/$base" checkpatch --patch "patches/$base"/*.patch
+done
+check "checkpatch, C files" checkpatch --file "${c_files[@]}"
+check "sparse, C files" sparse_tools
+check shellcheck shellcheck -x "${scripts[@]}"
+check reStructuredText docs
+for_each_target warnings
+summary >/dev/null

@@ -1,0 +1,42 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# make test-regress: the kernel's own perf_events selftests and perf test give
+# the same results, stock and patched.
+# shellcheck source=tools/testing/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+# Each line is a test's name and its result, without numbers that an added test would shift.
+# shellcheck disable=SC2016  # for the guest's shell
+guest='
+for t in ./*; do timeout 120 $t 2>&1 | sed -En "s/^((not )?ok) [0-9]+ (.*)/${t#./} \3: \1/p"; done
+perf test 2>&1 | sed -En "s/^ *[0-9.]+: (.*[^ ]) *: (Ok|Skip|FAILED).*/\1: \2/p"'
+
+compare() {
+	local source userspace file dir=$SCRATCH/$BASE-$ARCH
+
+	one_target
+	source=$("$VM/source.sh")
+	userspace=$("$VM/sysroot.sh")
+	mkdir "$dir"
+	for file in "$source"/tools/testing/selftests/perf_events/*.c; do
+		"$TRIPLET-gcc" --sysroot="$userspace/sysroot" -w -D_GNU_SOURCE= -pthread "$file" \
+			-o "$dir/$(basename "$file" .c)"
+	done
+
+	export PROGRAMS=$dir ICOUNT=0 TIMEOUT=${TIMEOUT:-3600}
+	FLAVOUR=stock PARTS=stock-tool check "stock run, $BASE $ARCH" record "$dir.stock" \
+		"ln -s perf-stock /usr/bin/perf; mkdir -p /usr/libexec; ln -s /opt/perf-core-stock /usr/libexec/perf-core"
+	FLAVOUR=patched PARTS=tool check "patched run, $BASE $ARCH" record "$dir.patched" :
+	sed 's/.*: //' "$dir.stock" | sort | uniq -c | xargs echo "# stock:"
+	comm -13 "$dir.stock" "$dir.patched" | sed 's/^/# patched only: /'
+	comm -23 "$dir.stock" "$dir.patched" | sed 's/^/# stock only: /' | tee "$dir.changed"
+	check "same results, $BASE $ARCH" test -s "$dir.stock" -a ! -s "$dir.changed"
+}
+
+# record FILE SETUP
+record() {
+	"$VM/run.sh" "$2$guest" | sort -u >"$1"
+}
+
+for_each_target compare
+summary

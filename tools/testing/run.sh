@@ -1,0 +1,62 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# make test: run the SUITES.
+# shellcheck source=tools/testing/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+choose_suites lint selftests perf stress
+
+lint() {
+	suite lint "$TESTING/lint.sh"
+}
+
+selftests_on_target() {
+	local on="$BASE $ARCH" dir=/opt/selftests
+	local slow='echo 0 >/proc/sys/kernel/perf_event_fast_switch'
+
+	# Software events and races want CPUs in parallel; counting instructions rules that out.
+	export PARTS=selftests
+	ICOUNT=0 suite "selftests, $on" "$VM/run.sh" "$(each "$dir/inherit_!(hw*)")"
+	ICOUNT=0 suite "selftests, slow switch, $on" "$VM/run.sh" \
+		"$slow; $(each "$dir/inherit_!(hw*|fast*)")"
+	[ "$ARCH" = arm64 ] || return 0
+	suite "PMU selftests, $on" "$VM/run.sh" "$(each "$dir/inherit_hw!(_race*)")"
+	NMI=0 suite "PMU selftests, no NMI, $on" "$VM/run.sh" "$(each "$dir/inherit_hw!(_race*)")"
+	ICOUNT=0 suite "PMU races, $on" "$VM/run.sh" "$(each "$dir/inherit_hw_race*")"
+}
+
+selftests() {
+	for_each_target selftests_on_target
+}
+
+perf_on_target() {
+	local on="$BASE $ARCH"
+
+	export PARTS="tool stock-tool bench perf"
+	ICOUNT=0 suite "perf, $on" "$VM/run.sh" "$(each '/opt/perf/test_!(hw_*).sh')"
+	if [ "$ARCH" = arm64 ]; then
+		suite "perf, PMU, $on" "$VM/run.sh" "$(each '/opt/perf/test_hw_*.sh')"
+	else
+		FLAVOUR=stock suite "perf, stock kernel, $on" "$VM/run.sh" "$(each '/opt/perf/stock_*.sh')"
+		check "demo, $on" "$VM/run.sh" '/opt/bench/demo.sh >log || { cat log; false; }'
+	fi
+}
+
+perf() {
+	for_each_target perf_on_target
+}
+
+# A debug kernel takes long to build, so only the first target gets one.
+stress_on_target() {
+	DURATION=15 SEED=1 suite "stress, $BASE $ARCH" "$TESTING/stress.sh"
+	export CHECKS=none
+}
+
+stress() {
+	for_each_target stress_on_target
+}
+
+for name in $SUITES; do
+	"$name"
+done
+summary

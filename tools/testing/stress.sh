@@ -1,0 +1,23 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# make stress: run the torture driver on 4 parallel CPUs of a debug kernel.
+# shellcheck source=tools/testing/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+for name in SEED DURATION TASKS RECORDS; do
+	[[ ${!name:-0} =~ ^[0-9]+$ ]] || die "$name must be a number, not '${!name}'"
+done
+: "${SEED:=$SRANDOM}" "${DURATION:=60}"
+[ "${KCSAN:-0}" = 0 ] || CHECKS=kcsan
+
+stress_on_target() {
+	local checks=${CHECKS:-debug} limit=$((DURATION + 900))
+
+	[ -z "${TASKS:-}${RECORDS:-}" ] || limit=86400
+	PARTS=stress FRAGMENTS=${checks#none} CPUS=${CPUS:-4} ICOUNT=0 TIMEOUT=${TIMEOUT:-$limit} \
+		suite "seed $SEED, $checks checks, $BASE $ARCH" "$VM/run.sh" \
+		"/opt/stress/guest.sh $checks -s $SEED -t $DURATION${TASKS:+ -l $TASKS}${RECORDS:+ -r $RECORDS}"
+}
+
+for_each_target stress_on_target
+summary
