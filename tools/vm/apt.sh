@@ -7,7 +7,15 @@
 one_target
 
 state=$CACHE/apt/$DEB_ARCH
-mkdir -p "$state"/{lists,archives}/partial
+answer=$state/answers/$(digest <<<"$*")
+
+fresh() {
+	[ -n "$(find "$state" -maxdepth 1 -name updated -mtime -1)" ]
+}
+
+mkdir -p "$state"/{lists/partial,archives/partial,answers}
+# A question has the same answer until the lists are next read, a day later.
+fresh && [ "$answer" -nt "$state/updated" ] && exec cat "$answer"
 lock "apt-$DEB_ARCH"
 
 # The machine's hooks would act on the machine's own state.
@@ -26,9 +34,12 @@ Dir::Cache "$state";
 Dir::Cache::pkgcache "pkgcache.bin";
 EOF
 
-if [ -z "$(find "$state" -maxdepth 1 -name updated -mtime -1)" ]; then
+if ! fresh; then
 	stage "reading Debian's package lists for $DEB_ARCH"
 	apt-get -c "$state/apt.conf" -qq update >&2 || stage "some lists could not be updated"
 	! compgen -G "$state/lists/*Packages*" >/dev/null || touch "$state/updated"
 fi
-"apt-$1" -c "$state/apt.conf" "${@:2}"
+[[ $1 = cache || $* = *--print-uris* ]] || exec apt-get -c "$state/apt.conf" "${@:2}"
+"apt-$1" -c "$state/apt.conf" "${@:2}" >"$answer.part"
+mv "$answer.part" "$answer"
+cat "$answer"
