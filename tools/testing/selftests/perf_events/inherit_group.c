@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Groups of every shape, and groups that change while threads hold them. */
+#define _GNU_SOURCE
+
+#include "lib_fixture.h"
+
+TEST_F(inherit, sample_read_without_a_group)
+{
+	struct perf_event_attr attr = fault_sampler(PERIOD);
+
+	attr.read_format &= ~PERF_FORMAT_GROUP;
+	ASSERT_EQ(0, recording_add(&self->rec, attr, NO_GROUP));
+	spawn_threads(self->first, 3, 0);
+	team_take_turns(&self->team, 20);
+	worker_exit(self->first + 3);
+	team_take_turns(&self->team, 20);
+	team_run(&self->team);
+
+	EXPECT_EQ(0, check_samples(&self->rec, &self->team, 0, EXACT));
+	EXPECT_EQ(0, check_totals(&self->rec, &self->team, 0));
+}
+
+/* The shape of Intel's TopDown, where the slots counter must lead. */
+TEST_F(inherit, counting_leader_with_sampling_sibling)
+{
+	ASSERT_EQ(0, recording_add_group(&self->rec, sw_counter(PERF_COUNT_SW_TASK_CLOCK)));
+	ASSERT_EQ(3, recording_add(&self->rec, fault_sampler(PERIOD), 0));
+	spawn_threads(self->first, 3, 0);
+	team_take_turns(&self->team, 40);
+	team_run(&self->team);
+
+	EXPECT_EQ(0, check_samples(&self->rec, &self->team, 3, EXACT));
+	EXPECT_EQ(0, check_totals(&self->rec, &self->team, 3));
+}
+
+TEST_F(inherit, two_samplers_in_one_group)
+{
+	struct perf_event_attr minor = fault_sampler(PERIOD - 4);
+
+	minor.config = PERF_COUNT_SW_PAGE_FAULTS_MIN;
+	ASSERT_EQ(0, recording_add(&self->rec, fault_sampler(PERIOD), NO_GROUP));
+	ASSERT_EQ(1, recording_add(&self->rec, minor, 0));
+	spawn_threads(self->first, 3, 0);
+	team_take_turns(&self->team, 40);
+	team_run(&self->team);
+
+	EXPECT_EQ(0, check_samples(&self->rec, &self->team, 0, EXACT));
+	EXPECT_EQ(0, check_samples(&self->rec, &self->team, 1, EXACT));
+}
+
+TEST_F(inherit, pinned_and_flexible_groups)
+{
+	struct perf_event_attr pinned = fault_sampler(PERIOD - 4);
+
+	pinned.pinned = 1;
+	ASSERT_EQ(0, recording_add_group(&self->rec, fault_sampler(PERIOD)));
+	ASSERT_EQ(3, recording_add_group(&self->rec, pinned));
+	spawn_thread(spawn_thread(spawn_thread(self->first)));
+	team_take_turns(&self->team, 40);
+	team_run(&self->team);
+
+	EXPECT_EQ(0, check_samples(&self->rec, &self->team, 0, EXACT));
+	EXPECT_EQ(0, check_samples(&self->rec, &self->team, 3, EXACT));
+}
+
+TEST_F(inherit, read_of_one_member_gives_its_own_total)
+{
+	int event;
+
+	ASSERT_EQ(0, recording_add_group(&self->rec, fault_sampler(PERIOD)));
+	spawn_threads(self->first, 2, 0);
+	spawn_threads(self->first, 2, 1);
+	team_take_turns(&self->team, 20);
+	worker_exit(self->first + 1);
+	worker_exit(self->first + 4);
+
+	for (event = 0; event < self->rec.nr_events; event++)
+		EXPECT_EQ(0, check_totals(&self->rec, &self->team, event));
+}
+
+TEST_F(inherit, member_added_while_children_live)
+{
+	struct worker *late;
+	struct record *r;
+
+	ASSERT_EQ(0, recording_add(&self->rec, fault_sampler(PERIOD), NO_GROUP));
+	spawn_threads(self->first, 2, 0);
+	ASSERT_EQ(1, recording_add(&self->rec, sw_counter(PERF_COUNT_SW_PAGE_FAULTS_MIN), 0));
+	late = spawn_thread(self->first);
+	spawn_thread(late);
+	team_take_turns(&self->team, 30);
+	team_run(&self->team);
+
+	ASSERT_EQ(0, check_samples(&self->rec, &self->team, 0, ANY_MEMBERS));
+	for_each_sample(r, &self->rec) {
+		bool early = r->tid == self->first[1].tid || r->tid == self->first[2].tid;
+
+		ASSERT_EQ(early ? 1 : 2, r->counts.nr);
+	}
+}
+
+TEST_F(inherit, member_closed_while_children_live)
+{
+	struct record *r;
+	__u64 closed;
+
+	ASSERT_EQ(0, recording_add_group(&self->rec, fault_sampler(PERIOD)));
+	spawn_threads(self->first, 3, 0);
+	team_take_turns(&self->team, 20);
+	team_run(&self->team);
+	closed = clock_ns(CLOCK_MONOTONIC);
+	recording_close(&self->rec, 1);
+	spawn_thread(self->first + 1);
+	spawn_threads(self->first, 2, 0);
+	team_take_turns(&self->team, 20);
+	team_run(&self->team);
+
+	ASSERT_EQ(0, check_samples(&self->rec, &self->team, 0, ANY_MEMBERS));
+	EXPECT_EQ(0, check_totals(&self->rec, &self->team, 0));
+	for_each_sample(r, &self->rec)
+		ASSERT_EQ(r->time < closed ? 3 : 2, r->counts.nr);
+}
+
+TEST_F(inherit, sampler_outlives_its_leader)
+{
+	ASSERT_EQ(0, recording_add(&self->rec, sw_counter(PERF_COUNT_SW_DUMMY), NO_GROUP));
+	ASSERT_EQ(1, recording_add(&self->rec, sw_counter(PERF_COUNT_SW_PAGE_FAULTS_MIN),
+				   NO_GROUP));
+	ASSERT_EQ(2, recording_add(&self->rec, fault_sampler(PERIOD), 1));
+	spawn_threads(self->first, 3, 0);
+	team_take_turns(&self->team, 20);
+	team_run(&self->team);
+	recording_close(&self->rec, 1);
+	spawn_thread(self->first);
+	team_take_turns(&self->team, 20);
+	team_run(&self->team);
+
+	ASSERT_EQ(0, check_samples(&self->rec, &self->team, 2, ANY_MEMBERS));
+	EXPECT_EQ(1, last_record(&self->rec, PERF_RECORD_SAMPLE, 0)->counts.nr);
+}
+
+/* The two then hold different events, though one context was cloned from the other. */
+TEST_F(inherit, event_opened_on_a_child)
+{
+	struct worker *child;
+
+	ASSERT_EQ(0, recording_add_group(&self->rec, fault_sampler(PERIOD)));
+	spawn_thread(self->first);
+	child = spawn_thread(self->first);
+	team_take_turns(&self->team, 10);
+	team_run(&self->team);
+	self->rec.target = child->tid;
+	ASSERT_EQ(3, recording_add_group(&self->rec, fault_sampler(PERIOD - 4)));
+	spawn_threads(child, 2, 0);
+	team_take_turns(&self->team, 20);
+	team_run(&self->team);
+
+	EXPECT_EQ(0, check_samples(&self->rec, &self->team, 0, EXACT));
+	EXPECT_EQ(0, check_streams(&self->rec, 3, EXACT));
+	EXPECT_EQ(0, check_totals(&self->rec, &self->team, 0));
+}
+
+TEST_HARNESS_MAIN

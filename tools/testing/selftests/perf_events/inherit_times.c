@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A sample holds the times of the thread that took it. */
+#define _GNU_SOURCE
+
+#include "lib_fixture.h"
+
+#define BURN_MSECS	10
+
+/*
+ * The times in the threads' last samples are disjoint parts of what read()
+ * gives afterwards. Each thread spends nearly all of its time before that
+ * sample, so any that is counted twice takes the sum over the total.
+ */
+static void expect_own_times(struct __test_metadata *_metadata, FIXTURE_DATA(inherit) * self,
+			     __u64 read_format)
+{
+	struct perf_event_attr attr = fault_sampler(1);
+	__u64 enabled = 0, running = 0;
+	struct counts total;
+	struct worker *w;
+	struct record *r;
+
+	attr.read_format = read_format | FORMAT_TIMES;
+	ASSERT_EQ(0, recording_add_group(&self->rec, attr));
+	worker_do(self->first, act_burn, BURN_MSECS);
+	spawn_threads(self->first, 3, 0);
+	for (w = self->first + 3; w > self->first; w--) {
+		worker_do(w, act_burn, BURN_MSECS * w->index);
+		team_take_turns(&self->team, 2);
+		worker_exit(w);
+	}
+	team_take_turns(&self->team, 1);
+	team_run(&self->team);
+
+	ASSERT_EQ(0, check_samples(&self->rec, &self->team, 0, EXACT));
+	for_each_worker(w, &self->team) {
+		r = last_record(&self->rec, PERF_RECORD_SAMPLE, w->tid);
+		/* Halved, as the two clocks need not tick at quite the same rate. */
+		EXPECT_GE(r->counts.running, BURN_MSECS * w->index * NSEC_PER_MSEC / 2);
+		enabled += r->counts.enabled;
+		running += r->counts.running;
+	}
+	ASSERT_EQ(0, recording_read(&self->rec, 0, 0, &total));
+	EXPECT_LE(enabled, total.enabled);
+	EXPECT_LE(running, total.running);
+}
+
+TEST_F(inherit, own_times_in_a_group)
+{
+	expect_own_times(_metadata, self, PERF_FORMAT_GROUP);
+}
+
+TEST_F(inherit, own_times_without_a_group)
+{
+	expect_own_times(_metadata, self, 0);
+}
+
+TEST_F(inherit, time_on_another_cpu_is_enabled_but_not_running)
+{
+	struct perf_event_attr attr = fault_sampler(1);
+	struct worker *child;
+	struct record *r;
+
+	attr.read_format |= FORMAT_TIMES;
+	ASSERT_EQ(0, recording_add_group(&self->rec, attr));
+	child = spawn_thread(self->first);
+	worker_do(child, act_burn, BURN_MSECS);
+	worker_do(child, act_move, 1);
+	worker_do(child, act_touch, 1);
+	team_run(&self->team);
+
+	ASSERT_EQ(0, check_samples(&self->rec, &self->team, 0, EXACT));
+	r = last_record(&self->rec, PERF_RECORD_SAMPLE, child->tid);
+	EXPECT_GE(r->counts.enabled - r->counts.running, BURN_MSECS * NSEC_PER_MSEC / 2);
+}
+
+TEST_HARNESS_MAIN
