@@ -1,0 +1,265 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Which switches take the fast path. The counts are exact on either. */
+#define _GNU_SOURCE
+
+#include <linux/hw_breakpoint.h>
+#include <sys/stat.h>
+
+#include "lib_fixture.h"
+#include "lib_path.h"
+#include "lib_race.h"
+
+#define ROUNDS	40
+
+static int set_level(long level)
+{
+	return change_setting(FAST_SWITCH, level);
+}
+
+/* How many of the 2 * ROUNDS switches between @a and @b were fast. */
+static long alternate(struct worker *a, struct worker *b)
+{
+	long mark;
+	int i;
+
+	team_run(a->team);
+	mark = fast_switches();
+	for (i = 0; i < ROUNDS; i++) {
+		worker_do(a, act_touch, 2);
+		worker_do(b, act_touch, 3);
+	}
+	team_run(a->team);
+	return fast_switches() - mark;
+}
+
+static long alternate_new_threads(struct worker *parent)
+{
+	struct worker *a = spawn_thread(parent);
+
+	return alternate(a, spawn_thread(parent));
+}
+
+/* Some other task may come between the two, now and then. */
+#define EXPECT_FAST(swaps)	EXPECT_GE(swaps, ROUNDS)
+#define EXPECT_SLOW(swaps)	EXPECT_EQ(0, swaps)
+#define EXPECT_EXACT(flags)	EXPECT_EQ(0, check_samples(&self->rec, &self->team, 0, flags))
+
+TEST_F(inherit, setting_has_three_levels)
+{
+	if (geteuid())
+		SKIP(return, "needs root");
+	ASSERT_EQ(0, set_level(FAST_DEFAULT));
+	EXPECT_EQ(0, set_level(FAST_OFF));
+	EXPECT_EQ(0, set_level(FAST_X86));
+	EXPECT_EQ(-EINVAL, set_level(FAST_OFF - 1));
+	EXPECT_EQ(-EINVAL, set_level(FAST_X86 + 1));
+}
+
+/* It would tell one user when the threads of another switch. */
+TEST_F(inherit, count_is_for_root_only)
+{
+	struct stat st;
+
+	ASSERT_EQ(0, stat(FAST_SWITCH_COUNT, &st));
+	EXPECT_EQ(0, st.st_mode & 0077);
+}
+
+TEST_F(inherit, fast_between_threads_processes_and_generations)
+{
+	struct worker *process;
+
+	if (geteuid())
+		SKIP(return, "needs root");
+	ASSERT_EQ(0, set_level(FAST_DEFAULT));
+	ASSERT_EQ(0, recording_add_group(&self->rec, fault_sampler(PERIOD)));
+	ASSERT_EQ(3, recording_add(&self->rec, sw_counter(PERF_COUNT_SW_CPU_CLOCK), 0));
+	ASSERT_EQ(4, recording_add(&self->rec, sw_counter(PERF_COUNT_SW_TASK_CLOCK), 0));
+	EXPECT_FAST(alternate_new_threads(self->first));
+	process = spawn_process(self->first + 1);
+	EXPECT_FAST(alternate(process, self->first + 2));
+	EXPECT_FAST(alternate(process, spawn_thread(process)));
+	EXPECT_EXACT(EXACT);
+	EXPECT_EQ(0, check_totals(&self->rec, &self->team, 0));
+}
+
+TEST_F(inherit, fast_with_inherit_stat)
+{
+	if (geteuid())
+		SKIP(return, "needs root");
+	ASSERT_EQ(0, set_level(FAST_DEFAULT));
+	ASSERT_EQ(0, recording_add_group(&self->rec, reporting(fault_sampler(PERIOD))));
+	EXPECT_FAST(alternate_new_threads(self->first));
+	team_exit(&self->team);
+	EXPECT_EXACT(EXACT);
+	EXPECT_EQ(0, check_exit_records(&self->rec, &self->team, 0));
+}
+
+TEST_F(inherit, slow_with_the_first_thread)
+{
+	if (geteuid())
+		SKIP(return, "needs root");
+	ASSERT_EQ(0, set_level(FAST_DEFAULT));
+	ASSERT_EQ(0, recording_add_group(&self->rec, fault_sampler(PERIOD)));
+	EXPECT_SLOW(alternate(self->first, spawn_thread(self->first)));
+	EXPECT_EXACT(EXACT);
+}
+
+TEST_F(inherit, setting_applies_at_each_switch)
+{
+	if (geteuid())
+		SKIP(return, "needs root");
+	ASSERT_EQ(0, set_level(FAST_DEFAULT));
+	ASSERT_EQ(0, recording_add_group(&self->rec, fault_sampler(PERIOD)));
+	EXPECT_FAST(alternate_new_threads(self->first));
+	ASSERT_EQ(0, set_level(FAST_OFF));
+	EXPECT_SLOW(alternate(self->first + 1, self->first + 2));
+	ASSERT_EQ(0, set_level(FAST_DEFAULT));
+	EXPECT_FAST(alternate(self->first + 1, self->first + 2));
+	EXPECT_EXACT(EXACT);
+}
+
+TEST_F(inherit, slow_for_life_if_born_while_off)
+{
+	struct worker *early;
+
+	if (geteuid())
+		SKIP(return, "needs root");
+	ASSERT_EQ(0, set_level(FAST_DEFAULT));
+	ASSERT_EQ(0, recording_add_group(&self->rec, fault_sampler(PERIOD)));
+	ASSERT_EQ(0, set_level(FAST_OFF));
+	early = spawn_thread(self->first);
+	ASSERT_EQ(0, set_level(FAST_DEFAULT));
+	EXPECT_SLOW(alternate(early, spawn_thread(self->first)));
+	EXPECT_EXACT(EXACT);
+}
+
+static void expect_slow_beside(struct __test_metadata *_metadata, FIXTURE_DATA(inherit) * self,
+			       struct perf_event_attr attr)
+{
+	if (geteuid())
+		SKIP(return, "needs root");
+	ASSERT_EQ(0, set_level(FAST_DEFAULT));
+	ASSERT_EQ(0, recording_add_group(&self->rec, fault_sampler(PERIOD)));
+	ASSERT_EQ(3, recording_add(&self->rec, attr, NO_GROUP));
+	EXPECT_SLOW(alternate_new_threads(self->first));
+	EXPECT_EXACT(EXACT);
+}
+
+TEST_F(inherit, slow_with_times_in_samples)
+{
+	struct perf_event_attr attr = fault_sampler(PERIOD);
+
+	attr.read_format |= PERF_FORMAT_TOTAL_TIME_ENABLED;
+	expect_slow_beside(_metadata, self, attr);
+}
+
+TEST_F(inherit, slow_with_times_in_exit_records)
+{
+	struct perf_event_attr attr = reporting(sw_counter(PERF_COUNT_SW_PAGE_FAULTS));
+
+	attr.read_format |= PERF_FORMAT_TOTAL_TIME_RUNNING;
+	expect_slow_beside(_metadata, self, attr);
+}
+
+TEST_F(inherit, slow_with_a_tracepoint)
+{
+	expect_slow_beside(_metadata, self,
+			   counter_attr(PERF_TYPE_TRACEPOINT,
+					tracepoint_id("syscalls/sys_enter_getppid")));
+}
+
+TEST_F(inherit, slow_with_a_breakpoint)
+{
+	struct perf_event_attr attr = counter_attr(PERF_TYPE_BREAKPOINT, 0);
+	static __u32 never_written;
+
+	attr.bp_type = HW_BREAKPOINT_W;
+	attr.bp_addr = (unsigned long)&never_written;
+	attr.bp_len = sizeof(never_written);
+	expect_slow_beside(_metadata, self, attr);
+}
+
+TEST_F(inherit, slow_with_sigtrap)
+{
+	struct perf_event_attr attr = sw_counter(PERF_COUNT_SW_DUMMY);
+
+	attr.sample_period = 1;
+	attr.sigtrap = 1;
+	attr.remove_on_exec = 1;
+	expect_slow_beside(_metadata, self, attr);
+}
+
+TEST_F(inherit, fast_with_times_that_only_read_gives)
+{
+	struct perf_event_attr attr = sw_counter(PERF_COUNT_SW_PAGE_FAULTS);
+
+	if (geteuid())
+		SKIP(return, "needs root");
+	ASSERT_EQ(0, set_level(FAST_DEFAULT));
+	attr.read_format |= FORMAT_TIMES;
+	ASSERT_EQ(0, recording_add_group(&self->rec, fault_sampler(PERIOD)));
+	ASSERT_EQ(3, recording_add(&self->rec, attr, NO_GROUP));
+	EXPECT_FAST(alternate_new_threads(self->first));
+	EXPECT_EXACT(EXACT);
+	EXPECT_EQ(0, check_totals(&self->rec, &self->team, 3));
+}
+
+TEST_F(inherit, slow_after_a_member_is_closed_until_new_threads_are_born)
+{
+	if (geteuid())
+		SKIP(return, "needs root");
+	ASSERT_EQ(0, set_level(FAST_DEFAULT));
+	ASSERT_EQ(0, recording_add_group(&self->rec, fault_sampler(PERIOD)));
+	EXPECT_FAST(alternate_new_threads(self->first));
+	recording_close(&self->rec, 2);
+	EXPECT_SLOW(alternate(self->first + 1, self->first + 2));
+	EXPECT_FAST(alternate_new_threads(self->first));
+	EXPECT_SLOW(alternate(self->first + 1, self->first + 3));
+	EXPECT_EXACT(ANY_MEMBERS);
+}
+
+TEST_F(inherit, slow_between_threads_born_before_and_after_a_new_member)
+{
+	if (geteuid())
+		SKIP(return, "needs root");
+	ASSERT_EQ(0, set_level(FAST_DEFAULT));
+	ASSERT_EQ(0, recording_add_group(&self->rec, fault_sampler(PERIOD)));
+	EXPECT_FAST(alternate_new_threads(self->first));
+	ASSERT_EQ(3, recording_add(&self->rec, sw_counter(PERF_COUNT_SW_PAGE_FAULTS_MIN), 0));
+	EXPECT_FAST(alternate_new_threads(self->first));
+	EXPECT_SLOW(alternate(self->first + 1, self->first + 3));
+	EXPECT_EXACT(ANY_MEMBERS);
+}
+
+TEST_F(inherit, slow_after_an_event_is_opened_on_the_thread)
+{
+	if (geteuid())
+		SKIP(return, "needs root");
+	ASSERT_EQ(0, set_level(FAST_DEFAULT));
+	ASSERT_EQ(0, recording_add_group(&self->rec, fault_sampler(PERIOD)));
+	EXPECT_FAST(alternate_new_threads(self->first));
+	self->rec.target = self->first[1].tid;
+	ASSERT_EQ(3, recording_add(&self->rec, sw_counter(PERF_COUNT_SW_DUMMY), NO_GROUP));
+	EXPECT_SLOW(alternate(self->first + 1, self->first + 2));
+	EXPECT_EXACT(EXACT);
+}
+
+static int turn_off_and_on(struct recording *rec, int iteration)
+{
+	int err = set_level(FAST_OFF);
+
+	usleep(50);
+	return err ?: set_level(FAST_DEFAULT);
+}
+
+TEST_F(inherit, setting_races_with_switches)
+{
+	const struct race race = { .disturb = turn_off_and_on };
+
+	if (geteuid())
+		SKIP(return, "needs root");
+	ASSERT_EQ(0, set_level(FAST_DEFAULT));
+	EXPECT_EQ(0, run_race(&self->rec, &self->team, fault_sampler(PERIOD), &race));
+}
+
+TEST_HARNESS_MAIN
