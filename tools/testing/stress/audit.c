@@ -1,0 +1,229 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What must hold of the records, beyond being well formed. */
+#include "stress.h"
+
+/* The latest record with counts that a stream has had. A free slot has id 0. */
+struct stream {
+	__u64 id;
+	int event, ring;
+	__u32 pid, tid;
+	bool reported;
+	__u64 time;
+	struct counts counts;
+};
+
+static struct stream *find_slot(struct stream *table, size_t size, __u64 id)
+{
+	size_t i = (id * 0x9e3779b97f4a7c15ULL) >> 32;
+
+	while (table[i % size].id && table[i % size].id != id)
+		i++;
+	return &table[i % size];
+}
+
+static struct stream *find_stream(struct round *round, __u64 id)
+{
+	struct stream *old = round->streams;
+	size_t i, size = round->max_streams;
+
+	if (round->nr_streams >= size / 2) {
+		round->max_streams = size ? 4 * size : 1024;
+		round->streams = calloc(round->max_streams, sizeof(*old));
+		if (!round->streams)
+			die("calloc");
+		for (i = 0; i < size; i++) {
+			if (old[i].id)
+				*find_slot(round->streams, round->max_streams, old[i].id) = old[i];
+		}
+		free(old);
+	}
+	return find_slot(round->streams, round->max_streams, id);
+}
+
+static int nr_members(const struct counts *counts)
+{
+	return counts->nr < MAX_MEMBERS ? counts->nr : MAX_MEMBERS;
+}
+
+static const struct member *find_member(const struct counts *counts, __u64 id)
+{
+	int i;
+
+	for (i = 0; i < nr_members(counts); i++) {
+		if (counts->member[i].id == id)
+			return &counts->member[i];
+	}
+	return NULL;
+}
+
+static int audit_members(const struct round *round, const struct stream *s, const struct record *r)
+{
+	const struct member *now, *before;
+	int i, event;
+
+	for (i = 0; i < nr_members(&r->counts); i++) {
+		now = &r->counts.member[i];
+		event = recording_member(&round->rec, r->event, r->ring, &r->counts, i);
+		if (event < 0 && round->stray_ids)
+			continue;
+		if (event < 0)
+			return complain("member %d has the wrong id, %llu", i, now->id);
+		if ((__s64)now->value < 0)
+			return complain("member %d, event %d, counts %lld", i, event, now->value);
+
+		before = find_member(&s->counts, now->id);
+		if (before && now->value < before->value &&
+		    round->account[event].reset_time < s->time)
+			return complain("member %d, event %d, fell from %llu to %llu", i, event,
+					before->value, now->value);
+		if (before && now->lost < before->lost)
+			return complain("the losses of member %d fell", i);
+	}
+	return 0;
+}
+
+static int audit_period(const struct round *round, const struct record *r)
+{
+	const struct perf_event_attr *attr = &round->rec.event[r->event].attr;
+	const struct member *own = find_member(&r->counts, r->id);
+
+	if (!own && r->counts.nr <= MAX_MEMBERS)
+		return complain("the event is missing from its own record");
+	if (own && r->header.type == PERF_RECORD_SAMPLE && !round->disturbed && !attr->freq &&
+	    is_software(attr, PERF_COUNT_SW_PAGE_FAULTS) && own->value % attr->sample_period)
+		return complain("sampled at %llu with period %llu", own->value,
+				attr->sample_period);
+	return 0;
+}
+
+static int audit_stream(struct round *round, const struct record *r)
+{
+	struct stream *s = find_stream(round, r->stream_id);
+
+	if (!s->id) {
+		*s = (struct stream){ r->stream_id, r->event, r->ring, r->pid, r->tid };
+		round->nr_streams++;
+	}
+
+	/* A thread that execs takes the tid of its leader. */
+	if (s->event != r->event || s->ring != r->ring || s->pid != r->pid ||
+	    (s->tid != r->tid && r->tid != r->pid))
+		return complain("the stream belonged to event %d, %u/%u", s->event, s->pid, s->tid);
+	s->tid = r->tid;
+	if (!r->counts.nr)
+		return 0;
+
+	/* Only a late member, removed on exec, makes a group report before its end. */
+	if (s->reported && !round->account[round->rec.event[r->event].leader].unbalanced)
+		return complain("the stream goes on after its exit record");
+	if (r->counts.running < s->counts.running || r->counts.running > r->counts.enabled)
+		return complain("ran for %llu of %llu ns, and before for %llu of %llu",
+				r->counts.running, r->counts.enabled, s->counts.running,
+				s->counts.enabled);
+	if (audit_members(round, s, r) || audit_period(round, r))
+		return -1;
+
+	s->reported = r->header.type == PERF_RECORD_READ;
+	s->time = r->time;
+	s->counts = r->counts;
+	return 0;
+}
+
+static void add_report(struct round *round, const struct record *r)
+{
+	struct counts *sum = &round->account[r->event].reported[r->ring];
+	int i;
+
+	sum->running += r->counts.running;
+	for (i = 0; i < nr_members(&r->counts); i++)
+		sum->member[i].value += r->counts.member[i].value;
+}
+
+static int audit_record(struct round *round, const struct record *r)
+{
+	switch (r->header.type) {
+	case PERF_RECORD_READ:
+		if (r->body.pid != r->pid || r->body.tid != r->tid)
+			return complain("the body is from %u/%u", r->body.pid, r->body.tid);
+		count(&totals->exit_records, 1);
+		add_report(round, r);
+		return audit_stream(round, r);
+	case PERF_RECORD_THROTTLE:
+		count(&totals->throttles, 1);
+		return r->body.stream_id == r->stream_id ? audit_stream(round, r) :
+		       complain("the body has stream %llu", r->body.stream_id);
+	case PERF_RECORD_SAMPLE:
+		return audit_stream(round, r);
+	case PERF_RECORD_LOST:
+		count(&totals->lost, r->body.lost);
+		return 0;
+	default:
+		return 0;
+	}
+}
+
+int audit_records(struct round *round)
+{
+	struct recording *rec = &round->rec;
+	const struct record *r;
+
+	if (recording_drain(rec))
+		return -1;
+	for (r = rec->record; r < rec->record + rec->nr_records; r++) {
+		if (audit_record(round, r))
+			return complain("in record type %u: event %d, CPU %u, %u/%u, stream %llu",
+					r->header.type, r->event, r->cpu, r->pid, r->tid,
+					r->stream_id);
+	}
+	count(&totals->records, rec->nr_records);
+	rec->nr_records = 0;
+	return 0;
+}
+
+/* With losses, the reports may fall short of the total. They may never exceed it. */
+static int compare(const char *what, __u64 reported, __u64 total, bool complete)
+{
+	if (reported > total || (complete && reported != total))
+		return complain("%s: %llu reported, %llu from read()", what, reported, total);
+	return 0;
+}
+
+static int balance(struct round *round, int event, int cpu)
+{
+	const struct counts *sum = &round->account[event].reported[cpu];
+	struct counts total;
+	bool complete;
+	int i, member;
+
+	if (recording_read(&round->rec, event, cpu, &total))
+		return complain("cannot read");
+	complete = !total.member[0].lost;
+
+	for (i = 0; i < nr_members(&total); i++) {
+		member = recording_member(&round->rec, event, cpu, &total, i);
+		if (member < 0)
+			return complain("member %d has the wrong id", i);
+		/* RESET spares what has been reported, but it races with reporting. */
+		if (!round->account[member].reset_time &&
+		    compare("count", sum->member[i].value, total.member[i].value, complete))
+			return complain("for member %d", i);
+	}
+	count(&totals->balances, complete);
+	return compare("time_running", sum->running, total.running, complete);
+}
+
+int audit_balance(struct round *round)
+{
+	int event, cpu;
+
+	for (event = 0; event < round->rec.nr_events; event++) {
+		if (!round->rec.event[event].attr.inherit_stat || round->account[event].unbalanced)
+			continue;
+		for (cpu = 0; cpu < nr_cpus(); cpu++) {
+			if (balance(round, event, cpu))
+				return complain("in the balance of event %d on CPU %d", event,
+						cpu_id(cpu));
+		}
+	}
+	return 0;
+}
