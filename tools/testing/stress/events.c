@@ -2,6 +2,31 @@
 /* The random events of a round. */
 #include "stress.h"
 
+static const __u64 configs[] = {
+	PERF_COUNT_SW_PAGE_FAULTS, PERF_COUNT_SW_PAGE_FAULTS_MIN, PERF_COUNT_SW_DUMMY,
+	PERF_COUNT_SW_CPU_CLOCK, PERF_COUNT_SW_TASK_CLOCK, PERF_COUNT_SW_CONTEXT_SWITCHES,
+	PERF_COUNT_SW_CPU_MIGRATIONS,
+};
+
+/*
+ * The first and the last event of a kind patch the kernel's text. An emulated
+ * x86 CPU that runs through the spot meanwhile can keep a stale breakpoint, and
+ * crash. So keep one event of each kind open for the whole run.
+ */
+void hold_static_keys(void)
+{
+	struct perf_event_attr attr;
+	int i;
+
+	for (i = 0; i < ARRAY_SIZE(configs); i++) {
+		attr = sw_counter(configs[i]);
+		attr.inherit = 0;
+		attr.disabled = 1;
+		if (event_open(&attr, 0, -1, -1) < 0)
+			die("cannot open software event %llu", configs[i]);
+	}
+}
+
 bool have_pmu(void)
 {
 	static int pmu = -1;
@@ -18,11 +43,6 @@ bool have_pmu(void)
 
 static struct perf_event_attr random_counter(struct round *round)
 {
-	static const __u64 configs[] = {
-		PERF_COUNT_SW_PAGE_FAULTS, PERF_COUNT_SW_PAGE_FAULTS_MIN, PERF_COUNT_SW_DUMMY,
-		PERF_COUNT_SW_CPU_CLOCK, PERF_COUNT_SW_TASK_CLOCK, PERF_COUNT_SW_CONTEXT_SWITCHES,
-		PERF_COUNT_SW_CPU_MIGRATIONS,
-	};
 	struct perf_event_attr attr;
 
 	attr = sw_counter(configs[random_below(&round->seed, ARRAY_SIZE(configs))]);
@@ -114,7 +134,7 @@ int open_initial_events(struct round *round)
 	ret = add(round, reporting(attr), NO_GROUP, round->first);
 	if (ret >= 0)
 		ret = add_group(round, true);
-	if (ret >= 0 && !one_in(seed, 3))
+	if (ret >= 0 && one_in(seed, 2))
 		ret = add_group(round, false);
 	if (ret >= 0 && one_in(seed, 4)) {
 		attr = reporting(random_counter(round));

@@ -30,8 +30,8 @@ static int op_read(struct round *round, int event)
 		return complain("the id of event %d changed", event);
 
 	err = recording_read(&round->rec, event, cpu, &counts);
-	/* A group cannot be read while a child holds a different version of it. */
-	if (err == -ECHILD && round->account[round->rec.event[event].leader].unbalanced)
+	/* A group cannot be read while a child has only part of it, as in fork and exit. */
+	if (err == -ECHILD && (round->rec.event[event].attr.read_format & PERF_FORMAT_GROUP))
 		return 0;
 	return expect_success("read", err);
 }

@@ -7,6 +7,7 @@
 #include "stress.h"
 
 #define POLL_USECS	4000
+#define TRIES_PER_POLL	4
 
 /* Leaves the task unreaped, so that its pid and process group stay ours. */
 static bool has_exited(pid_t pid)
@@ -21,12 +22,15 @@ static bool has_exited(pid_t pid)
 static int ride_storm(struct round *round)
 {
 	/* Some storms end with all of their tasks killed at once. */
-	long kill_at = one_in(&round->seed, 4) ? 50 : 0;
+	long kill_at = one_in(&round->seed, 4) ? 30 : 0;
+	int i;
 
 	storm_release(round->storm);
 	while (!has_exited(round->first)) {
-		if (audit_records(round) || meddle(round))
-			return -1;
+		for (i = 0; i < TRIES_PER_POLL; i++) {
+			if (audit_records(round) || meddle(round))
+				return -1;
+		}
 		if (kill_at && __atomic_load_n(&round->storm->quota, __ATOMIC_RELAXED) < kill_at) {
 			count(&totals->kills, 1);
 			kill(-round->first, SIGKILL);

@@ -12,7 +12,7 @@
 
 #define MAX_LITTER	6
 #define MAX_TURNS	4
-#define MAX_BURST	6
+#define MAX_BURST	12
 #define ARENA_PAGES	4096
 #define STACK_SIZE	(32 * 1024)
 
@@ -203,7 +203,7 @@ pid_t storm_start(struct storm *storm, __u64 seed)
 
 	memset(storm, 0, sizeof(*storm));
 	storm->held = 1;
-	storm->quota = 100 + random_below(&seed, 900);
+	storm->quota = 60 + random_below(&seed, 400);
 
 	pid = fork_task();
 	if (pid) {

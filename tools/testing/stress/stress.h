@@ -10,6 +10,12 @@
 #ifndef STRESS_H
 #define STRESS_H
 
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
 #include "lib_recording.h"
 
 #define MAX_BREEDERS	3
@@ -84,6 +90,7 @@ pid_t storm_start(struct storm *storm, __u64 seed);
 void storm_release(struct storm *storm);
 
 /* events.c */
+void hold_static_keys(void);
 bool have_pmu(void);
 int open_initial_events(struct round *round);
 int open_late_event(struct round *round);

@@ -249,7 +249,7 @@ static void expect_one_report_lost(struct __test_metadata *_metadata, FIXTURE_DA
 	struct counts counts;
 
 	ASSERT_EQ(0, check_totals(&self->rec, &self->team, 0));
-	EXPECT_EQ(written, count_records(&self->rec, PERF_RECORD_READ, 0));
+	ASSERT_EQ(written, count_records(&self->rec, PERF_RECORD_READ, 0));
 	ASSERT_EQ(0, recording_read(&self->rec, 0, cpu, &counts));
 	EXPECT_EQ(1, counts.member[0].lost);
 }

@@ -62,7 +62,7 @@ TEST_F(inherit, tasks_of_another_user_are_refused)
 	EXPECT_EQ(-EACCES, event_open(&attr, -1, 0, -1));
 
 	leader = event_open(&attr, 0, 0, -1);
-	ASSERT_GE(leader, 0);
+	EXPECT_GE(leader, 0);
 	EXPECT_EQ(-EACCES, event_open(&attr, self->first->tid, 0, leader));
 
 	/* It cannot be killed any more. */
