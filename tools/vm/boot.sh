@@ -70,9 +70,11 @@ if [ -n "${OUT:-}" ] && [ -n "$(ls -A "$SCRATCH/out")" ]; then
 fi
 
 # The console shows warnings and worse. While booting on emulated hardware only
-# a splat counts; from then on, anything but a slow emulator and the power-off.
+# a splat counts; from then on, anything but a slow emulator, tasks that are
+# moved off an offline CPU, and the power-off.
+harmless='hrtimer: interrupt took|no longer affine to|select_fallback_rq: |reboot: Power down'
 if grep -Eq 'WARNING:|BUG:|Call [Tt]race:' "$log" ||
-	sed '1,/init: running/d' "$log" | grep -Ev 'hrtimer: interrupt took|reboot: Power down' >/dev/null; then
+	sed '1,/init: running/d' "$log" | grep -Ev "$harmless" >/dev/null; then
 	fail "the guest's kernel logged a warning"
 fi
 rm "$log"

@@ -1,0 +1,157 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Shared by the end-to-end tests. They run as root in a guest, each in a
+# scratch folder. PERF names the perf under test.
+
+PERF=${PERF:-perf}
+STOCK=${STOCK:-perf-stock}
+export LC_ALL=C
+
+# The group that most tests record, and its period. A fault is counted as
+# minor when it ends, so minor-faults is one behind in each sample.
+GROUP='{page-faults,minor-faults}:S'
+PERIOD=10
+
+WORK=$(mktemp -d)
+chmod 777 "$WORK"
+cd "$WORK" || exit
+trap 'rm -rf "$WORK"' EXIT
+
+# run_tests FUNCTION...: print TAP. A test fails when any command in it does.
+# Later tests reuse the recordings of earlier ones. ONLY, a regular expression,
+# picks some of them.
+run_tests() {
+	local test tests n=0 status failed=0
+
+	mapfile -t tests < <(printf '%s\n' "$@" | grep -E "${ONLY:-}")
+	echo "1..${#tests[@]}"
+	for test in "${tests[@]}"; do
+		(
+			set -eEuo pipefail
+			trap 'echo "failed at line $LINENO: $BASH_COMMAND" >&2' ERR
+			"$test"
+		) >test.log 2>&1
+		status=$?
+		if ((status)); then
+			head -n 60 test.log | sed 's/^/# /'
+			echo "not ok $((++n)) $test"
+			failed=1
+		else
+			echo "ok $((++n)) $test"
+		fi
+	done
+	return "$failed"
+}
+
+# same EXPECTED ACTUAL. Two empty results prove nothing, so they fail.
+same() {
+	[ -n "$1" ] && [ "$1" = "$2" ] && return
+	printf 'expected:\n%s\nactual:\n%s\n' "$(head -n 25 <<<"$1")" "$(head -n 25 <<<"$2")" >&2
+	return 1
+}
+
+# holds EXPRESSION: in the shell's arithmetic.
+holds() {
+	(($1)) && return
+	echo "does not hold: $1" >&2
+	return 1
+}
+
+# lacks PATTERN FILE
+lacks() {
+	[ "$(grep -c -e "$1" "$2")" = 0 ] && return
+	grep -e "$1" "$2" | head -n 5 >&2
+	return 1
+}
+
+# wait_for COMMAND...: for up to 30 seconds.
+wait_for() {
+	local i
+
+	for ((i = 0; i < 600; i++)); do
+		"$@" && return
+		sleep 0.05
+	done
+	echo "timed out: $*" >&2
+	return 1
+}
+
+# record NAME ARG...: into NAME.data, with the output of the workload in
+# NAME.truth and perf's messages in NAME.log. Everything runs on CPU 0, where
+# the workers take turns and each has one counter, so sums are exact.
+record() {
+	local name=$1
+
+	shift
+	taskset 1 "$PERF" record -B -N --no-bpf-event -o "$name.data" "$@" >"$name.truth" \
+		2>"$name.log" && return
+	cat "$name.log" >&2
+	return 1
+}
+
+# record_group NAME ARG...
+record_group() {
+	record "$1" -c "$PERIOD" -e "$GROUP" "${@:2}"
+}
+
+# samples NAME: "TID PERIOD EVENT" for each sample, without modifiers or terms.
+samples() {
+	"$PERF" script -i "$1.data" -F tid,period,event | tidy
+}
+
+tidy() {
+	awk '{ sub(/[:\/].*/, "", $3); print $1, $2, $3 }'
+}
+
+# sums: from samples to sorted "TID EVENT SUM".
+sums() {
+	awk '{ sum[$1 " " $3] += $2 } END { for (k in sum) printf "%s %.0f\n", k, sum[k] }' | sort
+}
+
+# periods EVENT: from samples to the distinct periods of EVENT.
+periods() {
+	awk -v event="$1" '$3 == event { print $2 }' | sort -nu
+}
+
+# of_workers NAME: keep the lines that begin with the tid of a worker.
+of_workers() {
+	awk 'NR == FNR { worker[$1]; next } $1 in worker' "$1.truth" -
+}
+
+# true_sums NAME: what the samples of GROUP must add up to for each worker.
+true_sums() {
+	awk -v period="$PERIOD" '{
+		sampled = $3 - $3 % period
+		print $1, sampled, "page-faults"
+		print $1, sampled - 1, "minor-faults"
+	}' "$1.truth" | sums
+}
+
+# is_exact NAME: each period of the leader, and each worker's sums.
+is_exact() {
+	samples "$1" >"$1.samples"
+	same "$PERIOD" "$(periods page-faults <"$1.samples")"
+	same "$(true_sums "$1")" "$(sums <"$1.samples" | of_workers "$1")"
+}
+
+# report_sums NAME ARG...: sums, as perf report gives them.
+report_sums() {
+	"$PERF" report -i "$1.data" --stdio --no-group --no-children -g none -F period,pid "${@:2}" |
+		awk '/^# Samples:/ { event = $NF; gsub(/\047/, "", event); sub(/[:\/].*/, "", event) }
+		     /^ +[0-9]+ +[0-9]+:/ { print $2 + 0, $1, event }' | sums
+}
+
+# threads NAME: the table of perf report -T.
+threads() {
+	"$PERF" report -i "$1.data" -T --stdio -s dso | sed -n '/^# *PID  *TID/,$p'
+}
+
+# summary LINE: from the table to the numbers of "remainder", "total" or "sampled".
+summary() {
+	sed -n "s/^# *$1  *//p" | tr -s ' '
+}
+
+# attrs NAME: one line for each event.
+attrs() {
+	"$PERF" evlist -v -i "$1.data"
+}

@@ -1,0 +1,64 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Hardware counters: the emulated Arm PMU, on which both count instructions.
+# shellcheck source=tools/testing/perf/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+period=100000
+rounds=2000000
+
+# The workers run the same loop 1, 2 and 4 times as often.
+totals_are_in_proportion() {
+	record spin -s -c "$period" -e '{cycles,instructions}:uS' workload spin "$rounds"
+	threads spin >spin.table
+	same '0 0' "$(summary remainder <spin.table)"
+	same '100 200 400' "$(awk 'NR == FNR { all[$2] = $4; next }
+		!unit { unit = all[$1] }
+		{ printf "%.0f\n", 100 * all[$1] / unit }' spin.table spin.truth | xargs)"
+}
+
+# covers NAME: the samples of each worker and member have 90 to 100% of its count.
+covers() {
+	same 6 "$(samples "$1" | sums | of_workers "$1" | awk '
+		NR == FNR { all[$2 " cycles"] = $3; all[$2 " instructions"] = $4; next }
+		$3 <= all[$1 " " $2] && $3 > 0.9 * all[$1 " " $2]' "$1.table" - | wc -l)"
+}
+
+samples_cover_the_totals() {
+	covers spin
+}
+
+# The emulated overflow is imprecise, so a few periods are off.
+periods_are_the_threads_own() {
+	holds "$(samples spin | of_workers spin | awk -v period="$period" '
+		$3 == "cycles" { n++; near += $2 > 0.9 * period && $2 < 1.1 * period }
+		END { print int(100 * near / n) }') >= 85"
+}
+
+instructions_per_cycle() {
+	"$PERF" script -i spin.data -F tid,period,event,metric | awk '
+		$3 ~ /^cycles/ { cycles = $2; samples++ }
+		$3 ~ /^instructions/ { ipc = $2 / cycles }
+		/insn per cycle/ { right += $3 > ipc - 0.01 && $3 < ipc + 0.01 }
+		END { print samples; print right + 0 }' >ipc.counts
+	same "$(head -n 1 ipc.counts)" "$(tail -n 1 ipc.counts)"
+}
+
+frequency_mode() {
+	record freq -s -F 10000 -e '{cycles,instructions}:uS' workload spin "$((2 * rounds))"
+	threads freq >freq.table
+	covers freq
+}
+
+attr_expectations() {
+	local tests=/usr/libexec/perf-core/tests test
+
+	for test in test-record-group-sampling test-record-group2; do
+		python3 "$tests/attr.py" -d "$tests/attr" -p "$(command -v "$PERF")" -v -t "$test" 2>&1 |
+			tee attr.out
+		lacks 'FAILED\|unsupp' attr.out
+	done
+}
+
+run_tests totals_are_in_proportion samples_cover_the_totals periods_are_the_threads_own \
+	instructions_per_cycle frequency_mode attr_expectations
