@@ -41,7 +41,8 @@ static long alternate_new_threads(struct worker *parent)
 
 /* Some other task may come between the two, now and then. */
 #define EXPECT_FAST(swaps)	EXPECT_GE(swaps, ROUNDS)
-#define EXPECT_SLOW(swaps)	EXPECT_EQ(0, swaps)
+/* The threads of an earlier round may still be on their way to sleep. */
+#define EXPECT_SLOW(swaps)	EXPECT_LE(swaps, 2)
 #define EXPECT_EXACT(flags)	EXPECT_EQ(0, check_samples(&self->rec, &self->team, 0, flags))
 
 TEST_F(inherit, setting_has_three_levels)

@@ -160,4 +160,32 @@ TEST_F(inherit, event_opened_on_a_child)
 	EXPECT_EQ(0, check_totals(&self->rec, &self->team, 0));
 }
 
+/* It is hit in the waker, and counts into an event that is not scheduled in. */
+TEST_F(inherit, wakeup_tracepoint_counts_for_a_sleeping_child)
+{
+	struct perf_event_attr attr;
+	struct counts before, after;
+	struct worker *child;
+	int i, runs = 50;
+
+	if (geteuid())
+		SKIP(return, "needs root");
+	attr = counter_attr(PERF_TYPE_TRACEPOINT, tracepoint_id("sched/sched_waking"));
+	attr.exclude_kernel = 0;
+	ASSERT_EQ(0, recording_add_group(&self->rec, fault_sampler(PERIOD)));
+	ASSERT_EQ(3, recording_add(&self->rec, attr, NO_GROUP));
+	child = spawn_thread(self->first);
+
+	ASSERT_EQ(0, recording_read(&self->rec, 3, 0, &before));
+	for (i = 0; i < runs; i++) {
+		usleep(2000);
+		worker_do(child, act_touch, 1);
+		team_run(&self->team);
+	}
+	ASSERT_EQ(0, recording_read(&self->rec, 3, 0, &after));
+
+	/* The child's own waking of this thread accounts for at most one in each run. */
+	EXPECT_GT(after.member[0].value - before.member[0].value, runs + runs / 4);
+}
+
 TEST_HARNESS_MAIN
