@@ -63,11 +63,12 @@ choose_suites() {
 }
 
 # checkpatch --patch|--file FILE...: that of the tree $source.
-# MAINTAINERS covers the new files already.
+# MAINTAINERS covers the new files already. Inside a git repository, checkpatch
+# would take a committed patch for a source file.
 # shellcheck disable=SC2154
 checkpatch() {
-	printf '%s\0' "${@:2}" | xargs -0 -n 8 -P "$JOBS" "$source/scripts/checkpatch.pl" \
-		--root="$source" --quiet --terse --show-types --strict --no-signoff \
+	printf '%s\0' "${@:2}" | GIT_DIR=none xargs -0 -n 8 -P "$JOBS" "$source/scripts/checkpatch.pl" \
+		--root="$source" --quiet --terse --no-summary --show-types --strict --no-signoff \
 		--ignore=FILE_PATH_CHANGES "$1"
 }
 
