@@ -21,7 +21,7 @@
 #include "cost.h"
 
 #define SWITCHES	20000
-#define TASKS		400
+#define TASKS		1000
 #define PAGES		4096
 #define SPINS		20000000
 #define MAX_THREADS	1000
@@ -223,7 +223,6 @@ static void *stay(void *index)
 
 static void cost_memory(void)
 {
-	sleep(1); /* until the last run's memory is freed */
 	result = slab_bytes();
 	run_threads(stay, false);
 }
@@ -255,6 +254,7 @@ int main(int argc, char **argv)
 	group.size = atoi(argv[4]);
 	group.read = !strcmp(argv[5], "read");
 
+	sleep(1); /* until what the last run left to RCU is freed */
 	pin_to(0);
 	if (sched_setscheduler(0, SCHED_FIFO, &param))
 		err(1, "SCHED_FIFO");

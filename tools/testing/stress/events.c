@@ -175,9 +175,10 @@ int open_late_event(struct round *round)
 		return 0;
 	}
 
-	/* The target has exited, the group outgrew the PMU, or the recording is full. */
+	/* The target or the leader is gone, the group outgrew the PMU, or the recording is full. */
 	round->stray_ids = true;
-	if (event == -ESRCH || event == -ENOSPC || (event == -EINVAL && leader != NO_GROUP))
+	if (event == -ESRCH || event == -ENOSPC ||
+	    ((event == -EINVAL || event == -ENODEV) && leader != NO_GROUP))
 		return 0;
 	return complain("cannot open a late event: %s", strerror(-event));
 }
