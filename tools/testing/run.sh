@@ -4,7 +4,7 @@
 # shellcheck source=tools/testing/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-choose_suites lint selftests perf stress
+choose_suites lint selftests perf harness stress
 
 lint() {
 	suite lint "$TESTING/lint.sh"
@@ -32,11 +32,13 @@ selftests() {
 perf_on_target() {
 	local on="$BASE $ARCH"
 
-	export PARTS="tool stock-tool bench perf"
-	ICOUNT=0 suite "perf, $on" "$VM/run.sh" "$(each '/opt/perf/test_!(hw_*).sh')"
+	export PARTS="tool bench perf"
+	# Reading a recording does not depend on the architecture.
 	if [ "$ARCH" = arm64 ]; then
+		ICOUNT=0 suite "perf, $on" "$VM/run.sh" "$(each '/opt/perf/test_@(record|totals).sh')"
 		suite "perf, PMU, $on" "$VM/run.sh" "$(each '/opt/perf/test_hw_*.sh')"
 	else
+		PARTS+=" stock-tool" suite "perf, $on" "$VM/run.sh" "$(each '/opt/perf/test_!(hw_*).sh')"
 		FLAVOUR=stock suite "perf, stock kernel, $on" "$VM/run.sh" "$(each '/opt/perf/stock_*.sh')"
 		check "demo, $on" "$VM/run.sh" '/opt/bench/demo.sh >log || { cat log; false; }'
 	fi
@@ -44,6 +46,10 @@ perf_on_target() {
 
 perf() {
 	for_each_target perf_on_target
+}
+
+harness() {
+	suite harness "$TESTING/harness.sh"
 }
 
 # A debug kernel takes long to build, so only the first target gets one.

@@ -74,7 +74,7 @@ fi
 # moved off an offline CPU, and the power-off.
 harmless='hrtimer: interrupt took|no longer affine to|select_fallback_rq: |reboot: Power down'
 if grep -Eq 'WARNING:|BUG:|Call [Tt]race:' "$log" ||
-	sed '1,/init: running/d' "$log" | grep -Ev "$harmless" >/dev/null; then
+	sed '0,/init: running/d' "$log" | grep -Ev "$harmless" >/dev/null; then
 	fail "the guest's kernel logged a warning"
 fi
 rm "$log"

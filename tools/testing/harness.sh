@@ -1,0 +1,65 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The harness itself: what goes wrong gets an error that names it, and what
+# users type gets through as typed.
+# shellcheck source=tools/testing/lib.sh
+. "$(dirname "$0")/lib.sh"
+one_target
+export BASE ARCH PARTS=''
+
+# refused MESSAGE COMMAND...
+refused() {
+	! "${@:2}" >"$SCRATCH/log" 2>&1 && grep -q "^error: .*$1" "$SCRATCH/log" && return
+	sed 's/^/# /' "$SCRATCH/log"
+	return 1
+}
+
+stale_patch() {
+	mkdir "$SCRATCH/$BASE"
+	sed 's/^ \t/ \tstale /' "$TOP/patches/$BASE"/0001-*.patch >"$SCRATCH/$BASE/0001.patch"
+	PATCHES=$SCRATCH refused 'does not apply.*: perf: ' "$VM/kernel.sh"
+}
+
+half_built() {
+	touch "$1/half"
+	kill -KILL "$BASHPID"
+}
+
+fully_built() {
+	touch "$1/full"
+}
+
+interrupted_build() (
+	CACHE=$SCRATCH/cache
+	! cached thing half_built 2>/dev/null && [ "$(ls "$(cached thing fully_built)")" = full ]
+)
+
+# shellcheck disable=SC2016  # for the guest's shell
+as_typed() {
+	mkdir "$SCRATCH/my programs"
+	printf '#!/bin/sh\necho "$1" >"/out/a b"\n' >"$SCRATCH/my programs/it's"
+	chmod +x "$SCRATCH/my programs/it's"
+	make -sC "$TOP" shell BASE="v$BASE.y" PROGRAMS="$SCRATCH/my programs" OUT="$SCRATCH/my out" \
+		CMD='./it?s "$(echo 1)  $((1 + 1))"' && [ "$(cat "$SCRATCH/my out/a b")" = '1  2' ]
+}
+
+exit_status() {
+	"$VM/run.sh" 'exit 7' && return 1
+	[ $? = 7 ]
+}
+
+check "an unknown base is refused" refused "unknown base '5.4'" make -C "$TOP" demo BASE=5.4
+check "an unknown architecture is refused" refused "unknown ARCH" make -C "$TOP" demo ARCH=mips
+check "a folder that is no kernel is refused" \
+	refused "not a kernel tree" make -C "$TOP" demo KERNEL_SRC="$TOP/kernel"
+check "a cache that Kbuild cannot use is refused" \
+	refused "without spaces" make -C "$TOP" demo CACHE="$SCRATCH/a b"
+check "a patch that does not apply is named" stale_patch
+check "an interrupted build leaves nothing behind" interrupted_build
+check "the guest's exit status is passed on" exit_status
+check "paths and commands get through as typed" as_typed
+TIMEOUT=2 check "a hang is an error" refused hung "$VM/run.sh" 'sleep infinity'
+check "a warning is an error" refused warning "$VM/run.sh" 'echo "<4>oh dear" >/dev/kmsg'
+MEMORY=512M check "a panic is an error" \
+	refused panicked "$VM/run.sh" 'echo 2 >/proc/sys/vm/panic_on_oom; tail /dev/zero'
+summary >/dev/null
