@@ -164,7 +164,8 @@ TEST_F(inherit, event_opened_on_a_child)
 TEST_F(inherit, wakeup_tracepoint_counts_for_a_sleeping_child)
 {
 	struct perf_event_attr attr;
-	struct counts before, after;
+	struct counts total;
+	char filter[32];
 	struct worker *child;
 	int i, runs = 50;
 
@@ -175,17 +176,18 @@ TEST_F(inherit, wakeup_tracepoint_counts_for_a_sleeping_child)
 	ASSERT_EQ(0, recording_add_group(&self->rec, fault_sampler(PERIOD)));
 	ASSERT_EQ(3, recording_add(&self->rec, attr, NO_GROUP));
 	child = spawn_thread(self->first);
+	snprintf(filter, sizeof(filter), "pid == %d", child->tid);
+	ASSERT_EQ(0, recording_ioctl(&self->rec, 3, PERF_EVENT_IOC_SET_FILTER,
+				     (unsigned long)filter));
 
-	ASSERT_EQ(0, recording_read(&self->rec, 3, 0, &before));
 	for (i = 0; i < runs; i++) {
 		usleep(2000);
 		worker_do(child, act_touch, 1);
 		team_run(&self->team);
 	}
-	ASSERT_EQ(0, recording_read(&self->rec, 3, 0, &after));
-
-	/* The child's own waking of this thread accounts for at most one in each run. */
-	EXPECT_GT(after.member[0].value - before.member[0].value, runs + runs / 4);
+	ASSERT_EQ(0, recording_read(&self->rec, 3, 0, &total));
+	/* Now and then it has not yet gone to sleep. */
+	EXPECT_GT(total.member[0].value, runs / 2);
 }
 
 TEST_HARNESS_MAIN

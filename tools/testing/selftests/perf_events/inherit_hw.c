@@ -145,14 +145,21 @@ TEST_F(inherit, migrating_threads_report_their_instructions)
 	__u64 cost = instructions_per_spin();
 	struct worker *w;
 	struct record *r;
+	int i;
 
 	ASSERT_EQ(0, recording_add_group(&self->rec, reporting(cycles_sampler(HW_PERIOD))));
 	ASSERT_EQ(3, recording_add(&self->rec, instructions(), 0));
 	self->team.timed = true;
-	self->team.roam = true;
-	self->team.max_touches = SPARE_TOUCHES + 200;
 	spawn_threads(self->first, 4, 0);
-	team_churn(&self->team, 20000);
+	/* One at a time: an emulator may count the instructions of all CPUs on each. */
+	for (i = 0; i < 40; i++) {
+		for_each_child(w, &self->team) {
+			worker_do(w, act_move, i / (1 + w->index / 3) % 2);
+			worker_do(w, act_touch, 1);
+			worker_do(w, act_spin, 20000 * w->index);
+		}
+		team_run(&self->team);
+	}
 	team_exit(&self->team);
 
 	EXPECT_EQ(0, check_samples(&self->rec, &self->team, 0, EXACT));
