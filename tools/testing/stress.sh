@@ -14,9 +14,12 @@ stress_on_target() {
 	local checks=${CHECKS:-debug} limit=$((DURATION + 900))
 
 	[ -z "${TASKS:-}${RECORDS:-}" ] || limit=86400
-	PARTS=stress FRAGMENTS=${checks#none} CPUS=${CPUS:-4} ICOUNT=0 TIMEOUT=${TIMEOUT:-$limit} \
+	export FRAGMENTS=${checks#none} OUT=$SCRATCH/$BASE-$ARCH
+	PARTS=stress CPUS=${CPUS:-4} ICOUNT=0 TIMEOUT=${TIMEOUT:-$limit} \
 		suite "seed $SEED, $checks checks, $BASE $ARCH" "$VM/run.sh" \
 		"/opt/stress/guest.sh $checks -s $SEED -t $DURATION${TASKS:+ -l $TASKS}${RECORDS:+ -r $RECORDS}"
+	[ "$checks" != kcsan ] ||
+		check "KCSAN blames no line of the series, $BASE $ARCH" "$TESTING/races.sh" "$OUT/dmesg"
 }
 
 for_each_target stress_on_target

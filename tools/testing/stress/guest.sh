@@ -29,18 +29,12 @@ arm_fault_injection() {
 	done
 }
 
-# A function that was inlined, or is for another base or architecture, has no symbol.
+# The stock kernel has races all over, so the host sorts the log and it stays off the console.
 arm_kcsan() {
-	local name
-
-	echo whitelist >"$debugfs/kcsan"
-	awk 'NR == FNR { if (!/^#/) wanted[$1]; next }
-	     { name = $3; sub(/\..*/, "", name); if (name in wanted) print $3 }' \
-		"$(dirname "$0")/kcsan-functions.txt" /proc/kallsyms |
-		while read -r name; do
-			echo "!$name" >"$debugfs/kcsan"
-		done
+	echo 1 >/proc/sys/kernel/printk
+	dmesg -c >/dev/null
 	echo on >"$debugfs/kcsan"
+	trap 'echo off >"$debugfs/kcsan"; dmesg >/out/dmesg' EXIT
 }
 
 # An object is reported once it is 5 seconds old and two scans found it unchanged.
