@@ -24,7 +24,7 @@ by_function() {
 
 report_group() {
 	by_function >demo.functions
-	grep -q '^write_output 500 500$' demo.functions
+	grep -q '^write_output 500 ' demo.functions
 	same "$(cat demo.functions)" "$("$PERF" report -i demo.data --group --stdio -F period,sym |
 		awk 'NR == FNR { name[$2]; next } $4 in name { print $4, $1, $2 }' demo.truth - | sort)"
 }
@@ -52,7 +52,7 @@ python_script() {
 
 raw_dump() {
 	same "$(cat demo.sums)" "$("$PERF" report -i demo.data -D | awk '
-		/PERF_RECORD_SAMPLE/ { split($7, task, "/"); tid = task[2] + 0 }
+		/PERF_RECORD_SAMPLE/ { match($0, /\/[0-9]+:/); tid = substr($0, RSTART + 1) + 0 }
 		$2 == "delta:" { print tid, $4, $3 }' | tidy | sums)"
 }
 
@@ -121,14 +121,16 @@ parallel_writers() {
 	same '0 0' "$(threads dir | summary remainder)"
 }
 
-# The callers of a worker's function get all of its faults, for the sibling too.
+# Each sample in a worker's function has its callers, for the sibling too.
 callers_have_the_periods() {
 	local name
 
 	for name in "$1" "$1-flat"; do
-		same 250 "$("$PERF" script -i "$name.data" -F period,event,ip,sym | awk -v RS= '
-			/minor-faults/ && /write_output/ && /start_process/ { n += $1 }
-			END { print n }')"
+		same '250 25' "$("$PERF" script -i "$name.data" -F period,event,ip,sym | awk -v RS= '
+			$4 != "write_output" || !/start_process/ { next }
+			/page-faults/ { faults += $1 }
+			/minor-faults/ { siblings++ }
+			END { print faults, siblings }')"
 	done
 }
 

@@ -51,10 +51,10 @@ frequency_mode() {
 }
 
 attr_expectations() {
-	local tests=/usr/libexec/perf-core/tests test
+	local dir=/usr/libexec/perf-core/tests test
 
 	for test in test-record-group-sampling test-record-group2; do
-		python3 "$tests/attr.py" -d "$tests/attr" -p "$(command -v "$PERF")" -v -t "$test" 2>&1 |
+		python3 "$dir/attr.py" -d "$dir/attr" -p "$(command -v "$PERF")" -v -t "$test" 2>&1 |
 			tee attr.out
 		lacks 'FAILED\|unsupp' attr.out
 	done

@@ -4,9 +4,14 @@
 # shellcheck source=tools/testing/perf/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-# passes NAME COUNT
+"$PERF" test list >suite.list 2>&1
+
+# passes NAME COUNT: a name would not select the subtests, so go by the number.
 passes() {
-	"$PERF" test "$1" 2>&1 | tee suite.out
+	local number
+
+	number=$(sed -n "s/^ *\([0-9]*\): $1\$/\1/p" suite.list)
+	"$PERF" test "${number:?there is no such test}" 2>&1 | tee suite.out
 	same "$2" "$(grep -c ': Ok$' suite.out)"
 }
 
@@ -15,12 +20,7 @@ periods_of_read_samples() {
 }
 
 leader_sampling() {
-	local script=/usr/libexec/perf-core/tests/shell/record.sh
-
-	# The other cases in that script want a PMU, and take long.
-	sed '/^test_[a-z_]*$/{/leader_sampling/!d}' "$script" >record.sh
-	bash -c '. ./record.sh' "$script" | tee record.out
-	grep -q 'leader sampling test \[Success\]' record.out
+	passes 'perf record leader sampling of threads and children' 1
 }
 
 sample_parsing() {

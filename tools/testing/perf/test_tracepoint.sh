@@ -10,6 +10,7 @@ sibling=syscalls:sys_enter_mmap
 # Each worker maps its pages, touches them and unmaps them, once.
 periods_with_callchain_and_raw() {
 	record trace -g -e "{$leader,page-faults,$sibling}:S" workload demo 100
+	lacks regrouped trace.log
 	"$PERF" script -i trace.data -G -F tid,period,event | of_workers trace >trace.samples
 	same 5 "$(grep -c " 1 *$leader" trace.samples)"
 	same 5 "$(grep -c " 1 *$sibling" trace.samples)"
@@ -40,15 +41,16 @@ report_sorts_by_payload() {
 		sed -n "/of event '$sibling/,\$p" >sibling.out
 	grep -q 'N/A' sibling.out
 	lacks 'len: ' sibling.out
-	"$PERF" report -i trace.data --stdio --group -g none -s sys_enter_munmap.len --raw-trace >group.out
+	timeout 60 "$PERF" report -i trace.data --stdio --group -g none -s sys_enter_munmap.len \
+		--raw-trace >group.out
 	same 1 "$(grep -c "0x0*$(printf %x $((500 * 4096)))\\| $((500 * 4096))" group.out)"
 }
 
 json_has_one_payload() {
 	"$PERF" data convert -i trace.data --to-json trace.json
-	same 0 "$(python3 -c '
-import json
-print(sum("len" in s and "munmap" not in s["event"] for s in json.load(open("trace.json"))["samples"]))')"
+	grep -q "\"event\": \"$sibling" trace.json
+	same 0 "$(awk '/"event":/ { other = !/munmap/ } other && /"len":/ { n++ }
+		       END { print n + 0 }' trace.json)"
 }
 
 flattened() {
