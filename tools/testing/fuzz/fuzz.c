@@ -1,0 +1,423 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * perf fuzz SEED SECONDS RECORDING...
+ *
+ * A coverage-guided fuzzer that run.sh builds into perf. It mutates recordings
+ * in the pipe format, record by record, and reads each result in a session that
+ * computes periods, fills the table of -T and flattens the groups.
+ *
+ * The input at hand is always in the file "input". Those that reached new code
+ * are left in corpus/.
+ */
+#include <err.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+#include <linux/err.h>
+#include <linux/kernel.h>
+
+#include "util/data.h"
+#include "util/debug.h"
+#include "util/event.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/memswap.h"
+#if __has_include("util/sample.h")
+#include "util/sample.h"
+#endif
+#include "util/sample-flatten.h"
+#include "util/session.h"
+#include "util/symbol.h"
+#include "util/tool.h"
+#include "util/values.h"
+
+#define MAX_RECORDS	64
+#define MAX_WORDS	48
+#define MAX_CORPUS	2048
+#define MAX_SAMPLES	16	/* taken from one recording */
+#define HANG_SECONDS	60
+#define PIPE_MAGIC	0x32454c4946524550ULL
+
+struct record {
+	struct perf_event_header header;
+	union {
+		u64 words[MAX_WORDS];
+		struct perf_event_attr attr;
+	};
+};
+
+struct input {
+	/* The first nr_attrs records are the attrs. */
+	int nr, nr_attrs;
+	struct record records[MAX_RECORDS];
+};
+
+/* The records that the series reads. perf's other parsers are not under test. */
+static const u32 types[] = {
+	PERF_RECORD_SAMPLE, PERF_RECORD_READ, PERF_RECORD_FORK, PERF_RECORD_EXIT,
+	PERF_RECORD_COMM, PERF_RECORD_LOST_SAMPLES, PERF_RECORD_ID_INDEX,
+	PERF_RECORD_FINISHED_ROUND,
+};
+
+static struct input corpus[MAX_CORPUS];
+static int corpus_size;
+
+static struct perf_session *session;
+static struct perf_read_values values;
+static u64 nr_periods;
+static FILE *sink;
+
+static bool edges[1 << 16];
+static int nr_edges;
+
+void __sanitizer_cov_trace_pc(void);
+int cmd_fuzz(int argc, const char **argv);
+
+/* The compiler calls this in each basic block of the code under test. */
+void __attribute__((no_sanitize("address", "undefined"))) __sanitizer_cov_trace_pc(void)
+{
+	void *pc = __builtin_return_address(0);
+	u16 here = ((long)pc - (long)cmd_fuzz) * 2654435761U >> 16;
+	static u16 prev;
+
+	nr_edges += !edges[here ^ prev];
+	edges[here ^ prev] = true;
+	prev = here >> 1;
+}
+
+/* Parse a flattened record as a reader of the new file would. */
+static void parse_flat(struct evsel *member, union perf_event *event, struct perf_sample *sample)
+{
+	struct evsel flat = *member;
+
+	flatten_attr(&flat.core.attr);
+	flat.sample_size = __evsel__sample_size(flat.core.attr.sample_type);
+	flat.needs_swap = false;
+	if (evsel__parse_sample(&flat, event, sample))
+		errx(1, "a flattened record does not parse");
+}
+
+static void free_sample(struct perf_sample *sample __maybe_unused)
+{
+#ifdef HAVE_SAMPLE_EXIT
+	perf_sample__exit(sample);
+#endif
+}
+
+static int on_sample(const struct perf_tool *tool __maybe_unused,
+		     union perf_event *event __maybe_unused, struct perf_sample *sample,
+		     struct evsel *evsel, struct machine *machine __maybe_unused)
+{
+	static u64 buf[PERF_SAMPLE_MAX_SIZE / sizeof(u64)];
+	struct perf_sample flat;
+
+	if (sample->read.deltas) {
+		nr_periods++;
+		if ((s64)sample->period <= 0)
+			errx(1, "a period is %" PRIu64, sample->period);
+	}
+
+	if (flatten_changes_samples(&evsel->core.attr) &&
+	    !flatten_sample((void *)buf, evsel, sample)) {
+		parse_flat(evsel, (void *)buf, &flat);
+		if (flat.period != sample->period)
+			errx(1, "flattening changed a period");
+		free_sample(&flat);
+	}
+
+	return perf_read_values_add_sample(&values, evsel->core.idx, sample->period);
+}
+
+static int on_read(const struct perf_tool *tool __maybe_unused, union perf_event *event,
+		   struct perf_sample *sample, struct evsel *evsel,
+		   struct machine *machine __maybe_unused)
+{
+	struct task_life *life = task_lives__end(&session->lives, event->read.pid, event->read.tid);
+	static u64 buf[PERF_SAMPLE_MAX_SIZE / sizeof(u64)];
+	u64 format = evsel ? evsel->core.attr.read_format : 0;
+
+	for (u64 i = 0; evsel && i < sample_read__nr(&sample->read, format); i++) {
+		struct sample_read_value v = {};
+		struct perf_sample flat;
+		struct evsel *member;
+
+		memcpy(&v, sample_read__value(&sample->read, format, i),
+		       sample_read_value_size(format));
+		member = evlist__id2evsel_strict(session->evlist, v.id) ?: evsel;
+
+		flatten_read((void *)buf, member, sample, &v);
+		parse_flat(member, (void *)buf, &flat);
+		if (flat.read.one.value != v.value)
+			errx(1, "flattening changed a count");
+		free_sample(&flat);
+
+		if (event->read.tid == (u32)-1)
+			perf_read_values_add_total(&values, member->core.idx, "event", v.value);
+		else
+			perf_read_values_add_value(&values, life->serial, event->read.pid,
+						   event->read.tid, member->core.idx, "event",
+						   v.value);
+	}
+	return 0;
+}
+
+static void read_input(void)
+{
+	struct perf_data data = { .path = "-", .mode = PERF_DATA_MODE_READ, .use_stdio = true };
+	struct perf_tool tool = { .ordered_events = random() % 4 };
+
+	/* Only on stdin does perf buffer its reads. The session closes it. */
+	close(STDIN_FILENO);
+	if (open("input", O_RDONLY) != STDIN_FILENO)
+		err(1, "input");
+
+#ifdef HAVE_TOOL_INIT
+	perf_tool__init(&tool, tool.ordered_events);
+#endif
+	tool.attr = perf_event__process_attr;
+	tool.sample = (event_sample)on_sample;
+	tool.read = (event_sample)on_read;
+	tool.no_warn = true;
+
+	session = perf_session__new(&data, &tool);
+	if (IS_ERR(session) || perf_read_values_init(&values))
+		errx(1, "cannot start a session");
+
+	alarm(HANG_SECONDS);
+	perf_session__process_events(session);
+	perf_read_values_display(sink, &values, random() % 2);
+	perf_read_values_destroy(&values);
+	perf_session__delete(session);
+}
+
+static int nr_words(const struct record *rec)
+{
+	return (rec->header.size - sizeof(rec->header)) / sizeof(u64);
+}
+
+/* Returns false for a record that the series has no code to swap. */
+static bool swap_record(struct record *rec)
+{
+	size_t skip = 0;
+
+	if (rec->header.type == PERF_RECORD_HEADER_ATTR) {
+		skip = rec->attr.size / sizeof(u64);
+		perf_event__attr_swap(&rec->attr);
+	} else if (rec->header.type != PERF_RECORD_READ) {
+		return false;
+	}
+
+	mem_bswap_64(rec->words + skip, (nr_words(rec) - skip) * sizeof(u64));
+	perf_event_header__bswap(&rec->header);
+	return true;
+}
+
+/* If @foreign, in the other byte order. */
+static void save(const struct input *in, const char *path, bool foreign)
+{
+	static u64 buf[2 + sizeof(*in) / sizeof(u64)];
+	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC, 0644);
+	ssize_t size = 2 * sizeof(u64);
+
+	buf[0] = PIPE_MAGIC;
+	buf[1] = size;
+	if (foreign)
+		mem_bswap_64(buf, size);
+
+	for (int i = 0; i < in->nr; i++) {
+		struct record *rec = (void *)buf + size;
+
+		memcpy(rec, &in->records[i], in->records[i].header.size);
+		if (!foreign || swap_record(rec))
+			size += in->records[i].header.size;
+	}
+
+	if (fd < 0 || write(fd, buf, size) != size || close(fd))
+		err(1, "%s", path);
+}
+
+static void load(struct input *in, const char *path)
+{
+	struct perf_event_header header;
+	FILE *f = fopen(path, "r");
+	int samples = 0;
+
+	if (!f || fseek(f, 2 * sizeof(u64), SEEK_SET))
+		err(1, "%s", path);
+
+	while (in->nr < MAX_RECORDS && fread(&header, sizeof(header), 1, f)) {
+		struct record *rec = &in->records[in->nr];
+		bool wanted = header.type == PERF_RECORD_HEADER_ATTR;
+		size_t size = header.size - sizeof(header);
+
+		in->nr_attrs += wanted;
+		for (size_t i = 0; i < ARRAY_SIZE(types); i++)
+			wanted |= header.type == types[i];
+
+		/* Take a few samples from each part of the recording. */
+		if (header.type == PERF_RECORD_SAMPLE)
+			wanted = random() % 3 == 0 && samples++ < MAX_SAMPLES;
+
+		if (!wanted) {
+			fseek(f, size, SEEK_CUR);
+			continue;
+		}
+
+		rec->header = header;
+		if (size > sizeof(rec->words) || fread(rec->words, 1, size, f) != size)
+			errx(1, "%s: a record is too long, or cut short", path);
+		in->nr++;
+	}
+	fclose(f);
+}
+
+static void mutate_attr(struct perf_event_attr *attr)
+{
+	switch (random() % 8) {
+	case 0:
+		attr->sample_type ^= 1ULL << random() % __builtin_ctzll(PERF_SAMPLE_PHYS_ADDR);
+		break;
+	case 1:
+		attr->read_format ^= 1ULL << random() % __builtin_ctzll(PERF_FORMAT_MAX);
+		break;
+	case 2:
+		attr->sample_period = attr->sample_period ? 0 : 1ULL << random() % 64;
+		break;
+	case 3:
+		attr->branch_sample_type ^= PERF_SAMPLE_BRANCH_HW_INDEX;
+		break;
+	case 4:
+		attr->inherit ^= 1;
+		break;
+	case 5:
+		attr->write_backward ^= 1;
+		break;
+	case 6:
+		attr->freq ^= 1;
+		break;
+	default:
+		attr->sample_id_all ^= 1;
+	}
+}
+
+static void mutate_word(u64 *word, u64 other)
+{
+	static const u64 limits[] = { 0, 1ULL << 16, 1ULL << 32, 1ULL << 61, 1ULL << 63 };
+
+	switch (random() % 5) {
+	case 0:
+		*word = limits[random() % ARRAY_SIZE(limits)] + random() % 5 - 2;
+		break;
+	case 1:
+		*word ^= 1ULL << random() % 64;
+		break;
+	case 2:
+		*word += (u64)(random() % 9 - 4) << (random() % 2 * 32);
+		break;
+	default:
+		*word = other;
+	}
+}
+
+static struct record *any_record(struct input *in)
+{
+	return &in->records[in->nr_attrs + random() % (in->nr - in->nr_attrs)];
+}
+
+static void mutate(struct input *in)
+{
+	struct record *rec = any_record(in), *other = any_record(in), tmp;
+	struct record *attr = &in->records[random() % in->nr_attrs];
+	int at = random() % (nr_words(rec) + 1) % MAX_WORDS;
+
+	switch (random() % 12) {
+	case 0:
+		mutate_attr(&attr->attr);
+		break;
+	case 1: /* The last id of an event */
+		mutate_word(&attr->words[nr_words(attr) - 1], rec->words[at]);
+		break;
+	case 2:
+		if (in->nr > in->nr_attrs + 1)
+			*rec = in->records[--in->nr];
+		break;
+	case 3:
+		if (in->nr < MAX_RECORDS)
+			in->records[in->nr++] = *rec;
+		break;
+	case 4:
+		tmp = *rec;
+		*rec = *other;
+		*other = tmp;
+		break;
+	case 5:
+		rec->header.type = types[random() % ARRAY_SIZE(types)];
+		rec->header.misc ^= random() % 2 * PERF_RECORD_MISC_COMM_EXEC;
+		break;
+	case 6: /* Remove a word */
+		if (at < nr_words(rec)) {
+			memmove(&rec->words[at], &rec->words[at + 1],
+				(MAX_WORDS - at - 1) * sizeof(u64));
+			rec->header.size -= sizeof(u64);
+		}
+		break;
+	case 7:
+		rec->header.size = sizeof(rec->header) + random() % MAX_WORDS * sizeof(u64);
+		break;
+	default:
+		mutate_word(&rec->words[at], other->words[random() % 2 ? at : random() % 16]);
+	}
+}
+
+static void try_input(const struct input *in, bool foreign)
+{
+	int before = nr_edges;
+	char path[32];
+
+	save(in, "input", foreign);
+	read_input();
+	if (nr_edges == before || corpus_size == MAX_CORPUS)
+		return;
+
+	snprintf(path, sizeof(path), "corpus/%d", corpus_size);
+	save(in, path, foreign);
+	corpus[corpus_size++] = *in;
+}
+
+int cmd_fuzz(int argc, const char **argv)
+{
+	static struct input in;
+	u64 runs = 0;
+	time_t end;
+
+	if (argc < 4)
+		errx(2, "usage: perf fuzz SEED SECONDS RECORDING...");
+
+	srandom(atol(argv[1]));
+	end = time(NULL) + atol(argv[2]);
+	sink = fopen("/dev/null", "w");
+	verbose = -1;
+
+	for (int i = 3; i < argc; i++) {
+		memset(&in, 0, sizeof(in));
+		load(&in, argv[i]);
+		try_input(&in, false);
+	}
+	if (!nr_periods)
+		errx(1, "the recordings have no read samples");
+
+	for (; time(NULL) < end; runs++) {
+		in = corpus[random() % corpus_size];
+		for (int n = 1 << random() % 4; n; n--)
+			mutate(&in);
+		try_input(&in, random() % 16 == 0);
+	}
+
+	printf("# %" PRIu64 " inputs, %" PRIu64 " periods, %d edges, %d inputs kept\n",
+	       runs, nr_periods, nr_edges, corpus_size);
+	return 0;
+}

@@ -1,0 +1,62 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# make fuzz: for DURATION seconds on each base, from SEED. An input that fails
+# is copied to OUT.
+# shellcheck source=tools/testing/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+[[ ${DURATION:=120} =~ ^[1-9][0-9]*$ ]] || die "DURATION must be a number of seconds, not '$DURATION'"
+[[ ${SEED:=$RANDOM} =~ ^[0-9]+$ ]] || die "SEED must be a number, not '$SEED'"
+export ARCH=${ARCH:-x86_64} OUT=${OUT:-out} CPUS=1 ICOUNT=0
+export TIMEOUT=${TIMEOUT:-$((DURATION + 600))}
+
+sanitize='-fsanitize=address,undefined -fno-sanitize-recover=all'
+
+# instrument BUILD-FILE FLAGS OBJECT...
+instrument() {
+	local object
+
+	for object in "${@:3}"; do
+		echo "CFLAGS_$object.o += -g1 -Wno-error $2 $sanitize" >>"$1"
+	done
+}
+
+# Write the series, and one more patch that builds the fuzzer into perf. Only
+# the files under test are instrumented, so the other objects are reused.
+fuzz_series() (
+	source=$("$VM/source.sh")
+	tree=$SCRATCH/tree-$BASE
+	cp -r "$TOP/patches/$BASE" "$SCRATCH"
+	printf 'tools/perf/%s\n' Build Makefile.config perf.c |
+		sparse_tree "$source" "$tree" "$SCRATCH/$BASE"/*.patch
+	cd "$tree/tools/perf"
+
+	cp "$TESTING/fuzz/fuzz.c" .
+	sed -i '/^static struct cmd_struct commands/c\
+int cmd_fuzz(int argc, const char **argv);\
+static struct cmd_struct commands[] = { { "fuzz", cmd_fuzz, 0 },' perf.c
+	echo "LDFLAGS += $sanitize -static-libasan -static-libubsan" >>Makefile.config
+	echo 'perf-y += fuzz.o' >>Build
+	[ ! -e "$source/tools/perf/util/tool.c" ] || echo 'CFLAGS_fuzz.o += -DHAVE_TOOL_INIT' >>Build
+	[ ! -e "$source/tools/perf/util/sample.c" ] || echo 'CFLAGS_fuzz.o += -DHAVE_SAMPLE_EXIT' >>Build
+	instrument Build '' fuzz builtin-{inject,report,script}
+	instrument util/Build -fsanitize-coverage=trace-pc \
+		evsel sample-{delta,flatten} session synthetic-events task-life values
+
+	plain_git add --force .
+	plain_git commit --quiet -m fuzz
+	plain_git format-patch -1 --stdout --zero-commit | sed '/^Date: /d' >"$SCRATCH/$BASE/fuzz.patch"
+)
+
+mkdir "$SCRATCH/guest"
+cp "$TESTING/fuzz/guest.sh" "$SCRATCH/guest"
+
+for base in $(chosen_bases); do
+	export BASE=$base
+	fuzz_series
+	sanitized=$(PATCHES=$SCRATCH "$VM/perf.sh")
+	cp "$sanitized/usr/bin/perf" "$SCRATCH/guest/sanitized"
+	PROGRAMS=$SCRATCH/guest suite "fuzz, $BASE $ARCH, SEED=$SEED" \
+		"$VM/run.sh" "./guest.sh $SEED $DURATION"
+done
+summary
