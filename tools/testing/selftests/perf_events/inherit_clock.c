@@ -104,4 +104,25 @@ TEST_F(inherit, throttled_task_clock_does_not_run_ahead)
 	EXPECT_LE(r->counts.member[0].value, r->counts.member[3].value * 3 / 2);
 }
 
+/* The ioctl stops and starts the event, which each sample in between has read. */
+TEST_F(inherit, new_period_does_not_count_task_clock_twice)
+{
+	struct perf_event_attr attr = clock_sampler(PERF_COUNT_SW_TASK_CLOCK);
+	__u64 begin = clock_ns(CLOCK_MONOTONIC), until;
+	struct counts counts;
+	int fd, i;
+
+	fd = event_open(&attr, 0, -1, -1);
+	ASSERT_GE(fd, 0);
+	for (i = 0; i < 50; i++) {
+		until = clock_ns(CLOCK_MONOTONIC) + 4 * attr.sample_period;
+		while (clock_ns(CLOCK_MONOTONIC) < until)
+			;
+		ASSERT_EQ(0, ioctl(fd, PERF_EVENT_IOC_PERIOD, &attr.sample_period));
+	}
+	ASSERT_EQ(0, event_read(fd, attr.read_format, &counts));
+	EXPECT_LE(counts.member[0].value, (clock_ns(CLOCK_MONOTONIC) - begin) * 3 / 2);
+	close(fd);
+}
+
 TEST_HARNESS_MAIN
