@@ -57,6 +57,12 @@ holds() {
 	return 1
 }
 
+# in_a_function PAGES FAULTS: the samples put FAULTS in a function that touches
+# PAGES. It may also fault on its own code or stack, and so get one more sample.
+in_a_function() {
+	holds "$2 == $1 || $2 == $1 + PERIOD"
+}
+
 # lacks PATTERN FILE
 lacks() {
 	[ "$(grep -c -e "$1" "$2")" = 0 ] && return

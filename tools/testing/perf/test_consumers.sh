@@ -24,7 +24,7 @@ by_function() {
 
 report_group() {
 	by_function >demo.functions
-	grep -q '^write_output 500 ' demo.functions
+	in_a_function 500 "$(awk '$1 == "write_output" { print $2 }' demo.functions)"
 	same "$(cat demo.functions)" "$("$PERF" report -i demo.data --group --stdio -F period,sym |
 		awk 'NR == FNR { name[$2]; next } $4 in name { print $4, $1, $2 }' demo.truth - | sort)"
 }
@@ -123,14 +123,16 @@ parallel_writers() {
 
 # Each sample in a worker's function has its callers, for the sibling too.
 callers_have_the_periods() {
-	local name
+	local name faults siblings
 
 	for name in "$1" "$1-flat"; do
-		same '250 25' "$("$PERF" script -i "$name.data" -F period,event,ip,sym | awk -v RS= '
+		read -r faults siblings < <("$PERF" script -i "$name.data" -F period,event,ip,sym | awk -v RS= '
 			$4 != "write_output" || !/start_process/ { next }
 			/page-faults/ { faults += $1 }
 			/minor-faults/ { siblings++ }
-			END { print faults, siblings }')"
+			END { print faults, siblings }')
+		in_a_function 250 "$faults"
+		same "$((faults / PERIOD))" "$siblings"
 	done
 }
 

@@ -28,8 +28,8 @@ tid_reuse() {
 	is_exact reuse
 }
 
-# in_function NAME SYMBOL: the faults that the samples of the leader put there.
-in_function() {
+# faults_in NAME SYMBOL: the faults that the samples of the leader put there.
+faults_in() {
 	"$PERF" script -i "$1.data" -F period,event,ip,sym |
 		awk -v sym="$2" '/page-faults/ && $NF == sym { n += $1 } END { print n + 0 }'
 }
@@ -37,13 +37,13 @@ in_function() {
 child_exec() {
 	record_group exec workload exec 200
 	same "$PERIOD" "$(samples exec | periods page-faults)"
-	same 200 "$(in_function exec touch_pages)"
+	in_a_function 200 "$(faults_in exec touch_pages)"
 }
 
 exec_by_a_thread() {
 	record_group takeover workload thread-exec 200
 	same "$PERIOD" "$(samples takeover | periods page-faults)"
-	same 200 "$(in_function takeover touch_pages)"
+	in_a_function 200 "$(faults_in takeover touch_pages)"
 }
 
 migration() {
@@ -79,8 +79,8 @@ unprivileged() {
 		"$PERF" record -B -N -o user.data -c "$PERIOD" -e "$GROUP" workload demo 100 >user.truth
 	chown root user.data
 	same "$PERIOD" "$(samples user | periods page-faults)"
-	same 500 "$(in_function user write_output)"
-	same 100 "$(in_function user parse_input)"
+	in_a_function 500 "$(faults_in user write_output)"
+	in_a_function 100 "$(faults_in user parse_input)"
 }
 
 frequency_mode() {

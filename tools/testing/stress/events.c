@@ -8,25 +8,6 @@ static const __u64 configs[] = {
 	PERF_COUNT_SW_CPU_MIGRATIONS,
 };
 
-/*
- * The first and the last event of a kind patch the kernel's text. An emulated
- * x86 CPU that runs through the spot meanwhile can keep a stale breakpoint, and
- * crash. So keep one event of each kind open for the whole run.
- */
-void hold_static_keys(void)
-{
-	struct perf_event_attr attr;
-	int i;
-
-	for (i = 0; i < ARRAY_SIZE(configs); i++) {
-		attr = sw_counter(configs[i]);
-		attr.inherit = 0;
-		attr.disabled = 1;
-		if (event_open(&attr, 0, -1, -1) < 0)
-			die("cannot open software event %llu", configs[i]);
-	}
-}
-
 bool have_pmu(void)
 {
 	static int pmu = -1;

@@ -137,7 +137,6 @@ int main(int argc, char **argv)
 	ksft_print_msg("seed %llu, %d CPUs, %s events\n", goal.seed, nr_cpus(),
 		       have_pmu() ? "hardware and software" : "software");
 	totals = map_shared(sizeof(*totals));
-	hold_static_keys();
 
 	start(run_machine, split_seed(&seed));
 	for (i = 0; i < NR_RECORDERS; i++)

@@ -90,7 +90,6 @@ pid_t storm_start(struct storm *storm, __u64 seed);
 void storm_release(struct storm *storm);
 
 /* events.c */
-void hold_static_keys(void);
 bool have_pmu(void);
 int open_initial_events(struct round *round);
 int open_late_event(struct round *round);
