@@ -2,7 +2,7 @@
 # The only entry point. "make help" prints the lines that start with ##.
 
 VARIABLES := BASE ARCH KERNEL_SRC RELEASE CACHE JOBS INSTALL_PACKAGES FLAVOUR CPUS \
-	     TIMEOUT PROGRAMS OUT CMD TREE CONFIG PREFIX SUITES SEED DURATION TASKS RECORDS KCSAN
+	     TIMEOUT PROGRAMS OUT CMD TREE CONFIG PREFIX SUITES SEED DURATION TASKS RECORDS KCSAN CHECKS
 
 # The scripts get these as typed: make must not expand a "$" in them.
 $(foreach v,$(VARIABLES),$(if $(filter-out undefined,$(origin $v)),\
@@ -32,7 +32,7 @@ demo:
 
 shell:
 	$(PACKAGES_ONE)
-	OUT="$${OUT:-out}" tools/vm/run.sh "$${CMD:-}"
+	tools/vm/shell.sh
 
 ##
 ## Take it

@@ -43,8 +43,10 @@ qemu+=(-append "$cmdline" -chardev "file,id=result,path=$SCRATCH/result.tar"
 
 status=0
 if [ -n "$command" ]; then
+	# If the reader leaves, as head does, the guest must not be left waiting for it.
 	timeout --foreground -k 5 "$TIMEOUT" "${qemu[@]}" -chardev file,id=io,path=/dev/stdout \
-		-device virtserialport,chardev=io,nr=2 </dev/null | cat || status=$?
+		-device virtserialport,chardev=io,nr=2 </dev/null |
+		{ cat || cat >/dev/null; } || status=$?
 else
 	"${qemu[@]}" -chardev stdio,id=io,signal=off -device virtconsole,chardev=io || status=$?
 fi
