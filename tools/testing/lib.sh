@@ -64,12 +64,16 @@ choose_suites() {
 
 # checkpatch --patch|--file FILE...: that of the tree $source.
 # MAINTAINERS covers the new files already. Inside a git repository, checkpatch
-# would take a committed patch for a source file.
+# would take a committed patch for a source file. Two complaints cannot be met:
+# PRIu64 is the C library's name, and perf test takes line 2 for a script's title.
 # shellcheck disable=SC2154
 checkpatch() {
-	printf '%s\0' "${@:2}" | GIT_DIR=none xargs -0 -n 8 -P "$JOBS" "$source/scripts/checkpatch.pl" \
-		--root="$source" --quiet --terse --no-summary --show-types --strict --no-signoff \
-		--ignore=FILE_PATH_CHANGES "$1"
+	{
+		printf '%s\0' "${@:2}" | GIT_DIR=none xargs -0 -n 8 -P "$JOBS" \
+			"$source/scripts/checkpatch.pl" --root="$source" --quiet --terse --no-summary \
+			--show-types --strict --no-signoff --ignore=FILE_PATH_CHANGES "$1" 2>&1 || true
+	} | awk '!/CamelCase: <PRI[dux]64>|-perf-test-Record-.*:SPDX_LICENSE_TAG:/ { print; found = 1 }
+		 END { exit found }'
 }
 
 # The closing line. A skipped test has not passed, so it fails the run unless

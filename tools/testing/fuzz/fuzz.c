@@ -74,9 +74,6 @@ static FILE *sink;
 static bool edges[1 << 16];
 static int nr_edges;
 
-void __sanitizer_cov_trace_pc(void);
-int cmd_fuzz(int argc, const char **argv);
-
 /* The compiler calls this in each basic block of the code under test. */
 void __attribute__((no_sanitize("address", "undefined"))) __sanitizer_cov_trace_pc(void)
 {
