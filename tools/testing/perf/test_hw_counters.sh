@@ -50,11 +50,14 @@ frequency_mode() {
 	covers freq
 }
 
+# The emulated PMU has no cache-misses, so instructions stand in for them.
 attr_expectations() {
 	local dir=/usr/libexec/perf-core/tests test
 
+	cp -r "$dir/attr" .
+	sed -i 's/cache-misses/instructions/; s/^config=3$/config=1/' attr/test-record-group-sampling
 	for test in test-record-group-sampling test-record-group2; do
-		python3 "$dir/attr.py" -d "$dir/attr" -p "$(command -v "$PERF")" -v -t "$test" 2>&1 |
+		python3 -W ignore "$dir/attr.py" -d attr -p "$(command -v "$PERF")" -v -t "$test" 2>&1 |
 			tee attr.out
 		lacks 'FAILED\|unsupp' attr.out
 	done

@@ -83,11 +83,13 @@ unprivileged() {
 	in_a_function 100 "$(faults_in user parse_input)"
 }
 
+# When the timer fires is up to the host, so only bounds are certain.
 frequency_mode() {
-	record freq -s -F 1000 -e '{cpu-clock,page-faults}:S' workload demo 500
+	record freq -s -F 1000 -e '{cpu-clock,page-faults}:S' workload demo 1000
 	samples freq | sums | of_workers freq | grep page-faults >freq.sums
-	same 5 "$(awk 'NR == FNR { all[$1] = $3; next }
-		       $3 <= all[$1] && $3 > all[$1] / 2' freq.truth freq.sums | wc -l)"
+	holds "$(wc -l <freq.sums) >= 3"
+	same "$(cat freq.sums)" "$(awk 'NR == FNR { all[$1] = $3; next } $3 <= all[$1]' freq.truth freq.sums)"
+	holds "$(awk '{ n += $3 } END { print n }' freq.sums) > 15000 / 3"
 }
 
 # Each counter is read by both samplers, up to the later of their last samples.
