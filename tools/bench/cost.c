@@ -254,7 +254,7 @@ int main(int argc, char **argv)
 	group.size = atoi(argv[4]);
 	group.read = !strcmp(argv[5], "read");
 
-	sleep(1); /* until what the last run left to RCU is freed */
+	sleep(2); /* until the last run's memory is freed and its static keys are off */
 	pin_to(0);
 	if (sched_setscheduler(0, SCHED_FIFO, &param))
 		err(1, "SCHED_FIFO");

@@ -4,15 +4,26 @@
 set -eu
 
 echo -1 >/proc/sys/kernel/sched_rt_runtime_us
-echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
+echo 99 >/proc/sys/kernel/perf_cpu_time_max_percent
+echo 0 >/proc/sys/kernel/randomize_va_space
 leaders=(cycles page-faults cpu-clock)
+
+# median COMMAND...: of three runs. Now and then one includes some kernel thread's work.
+median() {
+	{ "$@" && "$@" && "$@"; } | sort -n | sed -n 2p
+}
 
 # added CASE THREADS LEADER SIZE read|plain: the cost less that without events
 added() {
-	local with
+	local with bare=/tmp/bare-$1-$2
 
-	with=$(cost "$@")
-	[ "$with" = - ] && echo - || echo $((with - $(cost "$1" "$2" "$3" 0 plain)))
+	with=$(median cost "$@")
+	[ -e "$bare" ] || median cost "$1" "$2" "$3" 0 plain >"$bare"
+	[ "$with" = - ] && echo - || echo $((with - $(<"$bare")))
+}
+
+total() {
+	median cost "$@"
 }
 
 # each_leader LABEL COMMAND CASE THREADS SIZE read|plain
@@ -24,10 +35,10 @@ each_leader() {
 	done
 }
 
-# Microseconds that the benchmark gives for itself
-messaging() {
-	"$@" perf bench sched messaging -p -t -g 2 -l 100 2>/tmp/log |
-		awk '/Total time/ { print $3 * 1e6 }'
+# sched 'BENCHMARK' PREFIX...: the microseconds that perf bench gives for itself
+sched() {
+	# shellcheck disable=SC2086  # the benchmark has options
+	"${@:2}" taskset -c 0 perf bench sched $1 2>/tmp/log | awk '/Total time/ { print $3 * 1e6 }'
 }
 
 if [ "$1" = cpus ]; then
@@ -36,8 +47,8 @@ if [ "$1" = cpus ]; then
 fi
 
 for case in switch thread fork; do
-	echo "no events: $case|$(cost "$case" 2 cycles 0 plain)"
-	each_leader "inherit alone: $case" cost "$case" 2 4 plain
+	echo "no events: $case|$(total "$case" 2 cycles 0 plain)"
+	each_leader "inherit alone: $case" total "$case" 2 4 plain
 done
 for size in 2 4 6; do
 	each_leader "switch, added, group of $size" added switch 2 "$size" read
@@ -45,17 +56,21 @@ done
 each_leader "switch, added, 1000 threads" added switch 1000 4 read
 each_leader "switch, added, first thread" added first 2 4 read
 each_leader "switch, added, through idle" added idle 2 4 read
-each_leader "sample" cost sample 1 4 read
-each_leader "thread and exit" cost thread 1 4 read
-each_leader "fork and exit" cost fork 1 4 read
+each_leader "sample" total sample 1 4 read
+each_leader "thread and exit" total thread 1 4 read
+each_leader "fork and exit" total fork 1 4 read
 echo "bytes for each thread, inherit alone|$(added memory 1000 cycles 4 plain)"
 echo "bytes for each thread|$(added memory 1000 cycles 4 read)"
 
-bare=$(messaging taskset -c 0)
-for group in cycles,instructions cpu-clock,page-faults; do
-	time=$(messaging perf record -o /tmp/perf.data -e "{$group}:S" taskset -c 0)
-	percent=$(((100 * (time - bare) + bare / 2) / bare))
-	# Without the feature the threads are not recorded at all.
-	[ "$(cost switch 2 cycles 1 read)" != - ] || percent=-
-	echo "sched messaging, % added, {$group}:S|$percent"
+for benchmark in 'messaging -p -t -g 2 -l 100' 'pipe -T -l 20000'; do
+	bare=$(median sched "$benchmark" env)
+	for group in cycles,instructions cpu-clock,page-faults; do
+		percent=-
+		# Without the feature the threads are not recorded at all.
+		if [ "$(cost switch 2 cycles 1 read)" != - ]; then
+			time=$(median sched "$benchmark" perf record -o /tmp/perf.data -e "{$group}:S")
+			percent=$(((100 * (time - bare) + bare / 2) / bare))
+		fi
+		echo "sched ${benchmark%% *}, % added, {$group}:S|$percent"
+	done
 done

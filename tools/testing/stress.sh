@@ -10,6 +10,10 @@ done
 : "${SEED:=$SRANDOM}" "${DURATION:=60}"
 [ "${KCSAN:-0}" = 0 ] || CHECKS=kcsan
 
+# Under the checks, spare CPUs slow the boot to a crawl, and ACPI's routing of
+# interrupts times out. guest.sh brings the CPUs online.
+export BOOT_ARGS='maxcpus=1 acpi=noirq'
+
 stress_on_target() {
 	local checks=${CHECKS:-debug} limit=$((DURATION + 900))
 

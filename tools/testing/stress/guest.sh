@@ -48,6 +48,10 @@ lockdep_is_on() {
 	grep -Eq '^ *debug_locks: +1$' /proc/lockdep_stats
 }
 
+for cpu in /sys/devices/system/cpu/cpu[1-9]*; do
+	echo 1 >"$cpu/online"
+done
+
 checks=$1
 shift
 case $checks in
