@@ -40,6 +40,12 @@ static double now(void)
 	return ts.tv_sec * 1e9 + ts.tv_nsec;
 }
 
+/* Let the kernel finish its deferred work, which SCHED_FIFO would leave pending. */
+static void settle(void)
+{
+	sleep(2);
+}
+
 static void pin_to(int cpu)
 {
 	cpu_set_t set;
@@ -254,7 +260,7 @@ int main(int argc, char **argv)
 	group.size = atoi(argv[4]);
 	group.read = !strcmp(argv[5], "read");
 
-	sleep(2); /* until the last run's memory is freed and its static keys are off */
+	settle();
 	pin_to(0);
 	if (sched_setscheduler(0, SCHED_FIFO, &param))
 		err(1, "SCHED_FIFO");
@@ -266,6 +272,7 @@ int main(int argc, char **argv)
 	if (!group_open(&group))
 		return puts("-") < 0;
 
+	settle();
 	cases[i].measure();
 	printf("%.0f\n", result);
 	return 0;

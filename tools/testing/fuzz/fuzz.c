@@ -78,7 +78,7 @@ static int nr_edges;
 void __attribute__((no_sanitize("address", "undefined"))) __sanitizer_cov_trace_pc(void)
 {
 	void *pc = __builtin_return_address(0);
-	u16 here = ((long)pc - (long)cmd_fuzz) * 2654435761U >> 16;
+	u16 here = ((long)pc - (long)edges) * 2654435761U >> 16;
 	static u16 prev;
 
 	nr_edges += !edges[here ^ prev];

@@ -10,7 +10,8 @@
 export ARCH=${ARCH:-x86_64} OUT=${OUT:-out} CPUS=1 ICOUNT=0
 export TIMEOUT=${TIMEOUT:-$((DURATION + 600))}
 
-sanitize='-fsanitize=address,undefined -fno-sanitize-recover=all'
+# Stock perf reads on, unaligned, after a raw field of any size.
+sanitize='-fsanitize=address,undefined -fno-sanitize=alignment -fno-sanitize-recover=all'
 
 # instrument BUILD-FILE FLAGS OBJECT...
 instrument() {
