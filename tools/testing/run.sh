@@ -39,8 +39,10 @@ perf_on_target() {
 		suite "perf, PMU, $on" "$VM/run.sh" "$(each '/opt/perf/test_hw_*.sh')"
 	else
 		PARTS+=" stock-tool" suite "perf, $on" "$VM/run.sh" "$(each '/opt/perf/test_!(hw_*).sh')"
-		FLAVOUR=stock suite "perf, stock kernel, $on" "$VM/run.sh" "$(each '/opt/perf/stock_*.sh')"
-		check "demo, $on" "$VM/run.sh" '/opt/bench/demo.sh >log || { cat log; false; }'
+		check "demo, $on" "$VM/run.sh" '/opt/bench/demo.sh &>log || { cat log; false; }'
+		# This is the kernel that refuses the feature. make test-teeth has the other.
+		[ "$BASE" != 6.1 ] ||
+			FLAVOUR=stock suite "perf, stock kernel, $on" "$VM/run.sh" /opt/perf/stock_kernel.sh
 	fi
 }
 
@@ -62,6 +64,19 @@ stress() {
 	for_each_target stress_on_target
 }
 
+# Most guests keep only one core busy. Let the others build for the later guests.
+build_ahead() {
+	local suites
+
+	suites=$(grep -Eow 'selftests|perf|stress' <<<"$SUITES" | xargs) || return 0
+	set -m
+	(BUILD_ONLY=1 SUITES=$suites nice -n 19 "$0" 2>&1 | sed -un '/^==> building/p') </dev/null &
+	set +m
+	builder=$!
+	trap 'kill -- "-$builder" 2>/dev/null || true; rm -rf "$SCRATCH"' EXIT
+}
+
+[ -n "${BUILD_ONLY:-}" ] || build_ahead
 for name in $SUITES; do
 	"$name"
 done

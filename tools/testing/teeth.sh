@@ -25,6 +25,8 @@ for base in $(chosen_bases); do
 		export BASE=$base FLAVOUR=$flavour
 		bites selftests selftests '/opt/selftests/inherit_!(hw*|fast*)'
 		bites perf "tool stock-tool bench perf" '/opt/perf/test_@(record|totals).sh'
+		[ "$flavour" != stock ] || PARTS="tool bench perf" \
+			suite "perf does what it can on stock $base" "$VM/run.sh" /opt/perf/stock_kernel.sh
 	done
 done
 summary

@@ -123,7 +123,7 @@ lock() {
 	mkdir -p "$CACHE/locks"
 	exec {fd}>"$CACHE/locks/$1"
 	flock -n "$fd" || {
-		stage "waiting for another run that holds $1"
+		stage "waiting for another build of $1"
 		flock "$fd"
 	}
 }

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # run.sh [COMMAND]: build what is needed and run COMMAND, or a prompt, in a
 # guest with FLAVOUR's kernel. PARTS lists what else the guest gets, and the
-# folder PROGRAMS becomes its working folder.
+# folder PROGRAMS becomes its working folder. BUILD_ONLY stops short of booting.
 # shellcheck source=tools/vm/lib.sh
 . "$(dirname "$0")/lib.sh"
 one_target
@@ -31,5 +31,6 @@ for part in ${PARTS-tool bench}; do
 	esac
 done
 
+[ -z "${BUILD_ONLY:-}" ] || exit 0
 stage "booting the $FLAVOUR $BASE kernel ($ARCH${FRAGMENTS:+, $FRAGMENTS})"
 "$VM/boot.sh" "$image" "${1:-}" "${folders[@]}" "$SCRATCH"
