@@ -13,6 +13,7 @@ MAKEOVERRIDES :=
 PACKAGES     := tools/vm/packages.sh
 PACKAGES_ONE := ARCH="$${ARCH:-x86_64}" $(PACKAGES)
 LINTERS      := perl shellcheck sparse python3-docutils
+PACKAGING    := build-essential debhelper dwarves kmod libssl-dev lz4 zstd
 
 .SILENT:
 .NOTPARALLEL:
@@ -41,7 +42,7 @@ shell:
 ##   install-perf  the patched perf, under PREFIX (~/.local)
 ##   mbox          the series with cover letter, selftests and docs, in OUT (out/)
 deb:
-	$(PACKAGES_ONE) build-essential debhelper dwarves kmod libssl-dev lz4 zstd
+	$(PACKAGES_ONE) $(PACKAGING)
 	tools/series/deb.sh
 
 install-perf:
@@ -81,7 +82,7 @@ test-native:
 	tools/testing/native.sh
 
 test-builds:
-	$(PACKAGES) $(LINTERS)
+	$(PACKAGES) $(LINTERS) $(PACKAGING)
 	tools/testing/builds.sh
 
 test-regress:
