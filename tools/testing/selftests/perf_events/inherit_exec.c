@@ -128,4 +128,20 @@ TEST_F(inherit, remove_on_exec_of_a_sibling_shortens_the_group)
 	EXPECT_EQ(10, whole);
 }
 
+/* Some kernels leave the removed events in their groups, for children to inherit. */
+TEST_F(inherit, first_thread_forks_after_exec_removed_a_leader_and_a_sibling)
+{
+	struct perf_event_attr stays = sw_counter(PERF_COUNT_SW_PAGE_FAULTS_MIN), goes = stays;
+
+	goes.remove_on_exec = 1;
+	ASSERT_EQ(0, recording_add(&self->rec, fault_sampler(1), NO_GROUP));
+	ASSERT_EQ(1, recording_add(&self->rec, goes, 0));
+	ASSERT_EQ(2, recording_add(&self->rec, goes, NO_GROUP));
+	ASSERT_EQ(3, recording_add(&self->rec, stays, 2));
+	worker_exec(self->first, 2);
+
+	ASSERT_EQ(0, check_streams(&self->rec, 0, EXACT));
+	EXPECT_EQ(3 * EXEC_PAGES, count_exec_samples(&self->rec, 0));
+}
+
 TEST_HARNESS_MAIN

@@ -266,6 +266,32 @@ TEST_F(inherit, report_to_a_paused_ring_is_counted_as_lost)
 	expect_one_report_lost(_metadata, self, 0, 0);
 }
 
+/* CPU 1 writes both records, and must not name the task that it is running. */
+TEST_F(inherit, loss_in_front_of_a_report_names_the_same_thread)
+{
+	struct worker *unheard, *roamer;
+	struct record *lost;
+
+	ASSERT_EQ(0, recording_add_group(&self->rec, reporting_group(PERF_COUNT_SW_PAGE_FAULTS)));
+	unheard = spawn_thread(self->first);
+	roamer = spawn_thread(self->first);
+	worker_do(unheard, act_move, 1);
+	worker_do(roamer, act_move, 1);
+	worker_do(roamer, act_move, 0);
+	team_run(&self->team);
+
+	ASSERT_EQ(0, recording_ioctl(&self->rec, 0, PERF_EVENT_IOC_PAUSE_OUTPUT, 1));
+	worker_exit(unheard);
+	ASSERT_EQ(0, recording_ioctl(&self->rec, 0, PERF_EVENT_IOC_PAUSE_OUTPUT, 0));
+	worker_exit(roamer);
+
+	ASSERT_EQ(0, recording_drain(&self->rec));
+	lost = last_record(&self->rec, PERF_RECORD_LOST, 0);
+	ASSERT_NE(NULL, lost);
+	EXPECT_EQ(1, lost->cpu);
+	EXPECT_EQ(roamer->tid, lost->tid);
+}
+
 TEST_F(inherit, report_for_an_offline_cpu_is_counted_as_lost)
 {
 	struct worker *child;
