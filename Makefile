@@ -62,7 +62,8 @@ mbox:
 ##   test-native   the selftests, on the running kernel
 ##   test-builds   each patch by itself, unusual configs, and every Debian point release
 ##   test-regress  the kernel's own selftests and perf test, stock against patched
-##   stress        torture a debug kernel: SEED, DURATION (seconds), TASKS, RECORDS, KCSAN=1
+##   stress        torture a debug kernel: SEED, DURATION (seconds), TASKS, RECORDS,
+##                 KCSAN=1, CHECKS=none
 ##   fuzz          perf's record parsing and delta code under ASan and UBSan: DURATION
 ##   bench         what a switch, a sample and a fork cost, stock against patched
 ##   bench-report  how perf report scales with the number of threads

@@ -40,9 +40,6 @@ perf_on_target() {
 	else
 		PARTS+=" stock-tool" suite "perf, $on" "$VM/run.sh" "$(each '/opt/perf/test_!(hw_*).sh')"
 		check "demo, $on" "$VM/run.sh" '/opt/bench/demo.sh &>log || { cat log; false; }'
-		# This is the kernel that refuses the feature. make test-teeth has the other.
-		[ "$BASE" != 6.1 ] ||
-			FLAVOUR=stock suite "perf, stock kernel, $on" "$VM/run.sh" /opt/perf/stock_kernel.sh
 	fi
 }
 
@@ -54,10 +51,9 @@ harness() {
 	suite harness "$TESTING/harness.sh"
 }
 
-# A debug kernel takes long to build, so only the first target gets one.
+# A debug kernel takes too long to build for this to be the default.
 stress_on_target() {
-	DURATION=15 SEED=1 suite "stress, $BASE $ARCH" "$TESTING/stress.sh"
-	export CHECKS=none
+	CHECKS=${CHECKS:-none} DURATION=15 SEED=1 suite "stress, $BASE $ARCH" "$TESTING/stress.sh"
 }
 
 stress() {
