@@ -16,14 +16,17 @@ export BOOT_ARGS='maxcpus=1 acpi=noirq'
 
 stress_on_target() {
 	local checks=${CHECKS:-debug} limit=$((DURATION + 900))
+	local reports=$CACHE/logs/kcsan-$BASE-$ARCH.log
 
 	[ -z "${TASKS:-}${RECORDS:-}" ] || limit=86400
 	export FRAGMENTS=${checks#none} OUT=$SCRATCH/$BASE-$ARCH
 	PARTS=stress CPUS=${CPUS:-4} ICOUNT=0 TIMEOUT=${TIMEOUT:-$limit} \
 		suite "seed $SEED, $checks checks, $BASE $ARCH" "$VM/run.sh" \
 		"/opt/stress/guest.sh $checks -s $SEED -t $DURATION${TASKS:+ -l $TASKS}${RECORDS:+ -r $RECORDS}"
-	[ "$checks" != kcsan ] ||
-		check "KCSAN blames no line of the series, $BASE $ARCH" "$TESTING/races.sh" "$OUT/dmesg"
+	[ "$checks" = kcsan ] || return 0
+	cp "$OUT/dmesg" "$reports" || : >"$reports"
+	stage "KCSAN's reports are in $reports"
+	check "KCSAN blames no line of the series, $BASE $ARCH" "$TESTING/races.sh" "$reports"
 }
 
 for_each_target stress_on_target
