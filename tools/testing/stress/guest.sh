@@ -30,7 +30,13 @@ arm_fault_injection() {
 }
 
 # The stock kernel has races all over, so the host sorts the log and it stays off the console.
+# An emulated CPU does little in a microsecond, so each access is watched for longer.
 arm_kcsan() {
+	local parameters=/sys/module/kcsan/parameters
+
+	echo 500 >"$parameters/udelay_task"
+	echo 200 >"$parameters/udelay_interrupt"
+	echo 500 >"$parameters/skip_watch"
 	echo 1 >/proc/sys/kernel/printk
 	dmesg -c >/dev/null
 	echo on >"$debugfs/kcsan"
