@@ -6,10 +6,19 @@
 . "$(dirname "$0")/lib.sh"
 
 # Each line is a test's name and its result, without numbers that an added test would shift.
+# Some of perf's tests wait for ever for what the guest lacks. On arm64 sigtrap_threads
+# leaves threads spinning on a breakpoint, so the selftests go last and get no pipe.
 # shellcheck disable=SC2016  # for the guest's shell
 guest='
-for t in ./*; do timeout 120 $t 2>&1 | sed -En "s/^((not )?ok) [0-9]+ (.*)/${t#./} \3: \1/p"; done
-perf test 2>&1 | sed -En "s/^ *[0-9.]+: (.*[^ ]) *: (Ok|Skip|FAILED).*/\1: \2/p"'
+perf test list 2>&1 | sed -En "s/^ *([0-9]+): /\1 /p" | while read -r number name; do
+	timeout -s KILL 60 perf test $number </dev/null >/tmp/log 2>&1
+	[ $? != 137 ] || echo "$name: Timeout"
+	sed -En "s/^ *[0-9.]+: (.*[^ ]) *: (Ok|Skip|FAILED).*/\1: \2/p" /tmp/log
+done 2>/dev/null
+for t in *; do
+	timeout 120 ./$t >/tmp/$t 2>&1
+	sed -En "s/^((not )?ok) [0-9]+ (.*)/$t \3: \1/p" /tmp/$t
+done'
 
 compare() {
 	local source userspace file dir=$SCRATCH/$BASE-$ARCH
@@ -28,6 +37,7 @@ compare() {
 		"ln -s perf-stock /usr/bin/perf; mkdir -p /usr/libexec; ln -s /opt/perf-core-stock /usr/libexec/perf-core"
 	FLAVOUR=patched PARTS=tool check "patched run, $BASE $ARCH" record "$dir.patched" :
 	sed 's/.*: //' "$dir.stock" | sort | uniq -c | xargs echo "# stock:"
+	grep -E ': (FAILED|Timeout|not ok)$' "$dir.stock" | sed 's/^/# on stock: /' || true
 	comm -13 "$dir.stock" "$dir.patched" | sed 's/^/# patched only: /'
 	comm -23 "$dir.stock" "$dir.patched" | sed 's/^/# stock only: /' | tee "$dir.changed"
 	check "same results, $BASE $ARCH" test -s "$dir.stock" -a ! -s "$dir.changed"
