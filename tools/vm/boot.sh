@@ -36,7 +36,8 @@ if [ "$ARCH" = arm64 ]; then
 	[ "${ICOUNT:-1}" = 0 ] || qemu+=(-icount "shift=0,sleep=$sleep")
 else
 	qemu+=(-M pc -device virtio-serial-pci)
-	cmdline+=" console=ttyS0 tsc=reliable no_timer_check"
+	# On a busy host, a CPU that calibrates its delay loop may never finish.
+	cmdline+=" console=ttyS0 tsc=reliable no_timer_check lpj=10000000"
 fi
 qemu+=(-append "$cmdline" -chardev "file,id=result,path=$SCRATCH/result.tar"
 	-device "virtserialport,chardev=result,nr=1")
