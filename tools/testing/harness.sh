@@ -48,6 +48,12 @@ exit_status() {
 	[ $? = 7 ]
 }
 
+skipped_program() (
+	TAP=$SCRATCH/skipped
+	suite program sh -c 'echo "1..0 # SKIP needs a PMU"; exit 4' &>/dev/null
+	[ "$(summary | tail -n 1)" = '0 passed, 0 failed, 1 skipped' ]
+)
+
 check "an unknown base is refused" refused "unknown base '5.4'" make -C "$TOP" demo BASE=5.4
 check "an unknown architecture is refused" refused "unknown ARCH" make -C "$TOP" demo ARCH=mips
 check "a folder that is no kernel is refused" \
@@ -57,6 +63,7 @@ check "a cache that Kbuild cannot use is refused" \
 check "a patch that does not apply is named" stale_patch
 check "an interrupted build leaves nothing behind" interrupted_build
 check "the guest's exit status is passed on" exit_status
+check "a program that skips every test counts as skipped" skipped_program
 check "paths and commands get through as typed" as_typed
 TIMEOUT=2 check "a hang is an error" refused hung "$VM/run.sh" 'sleep infinity'
 check "a warning is an error" refused warning "$VM/run.sh" 'echo "<4>oh dear" >/dev/kmsg'

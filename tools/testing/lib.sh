@@ -5,6 +5,8 @@
 . "$(dirname "${BASH_SOURCE[0]}")/../vm/lib.sh"
 
 TESTING=$TOP/tools/testing
+# The exit status of a selftest that skips all its tests
+KSFT_SKIP=4
 make_scratch
 TAP=$SCRATCH/tap
 touch "$TAP"
@@ -30,6 +32,10 @@ suite() {
 	stage "$1"
 	"${@:2}" | tee "$log" | grep --line-buffered -Ev '^# +(RUN|OK|Totals:|Starting|PASSED:) ' ||
 		status=$?
+	if [ "$status" = "$KSFT_SKIP" ] && grep -q '^1\.\.0 # SKIP' "$log"; then
+		sed -i 's/^1\.\.0 # SKIP/ok - every test # SKIP/' "$log"
+		status=0
+	fi
 	grep -E '^(not )?ok ' "$log" | sed "s|\$| [$1]|" >>"$TAP" || status=1
 	[ "$status" = 0 ] || grep -q '^not ok ' "$log" || result "$status" "$1"
 	stage "$1: $((SECONDS - start)) s"
