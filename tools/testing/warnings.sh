@@ -12,7 +12,10 @@ source=$("$VM/source.sh")
 objects=build-$ARCH
 fragments=("$TOP"/kernel/{guest,"$ARCH"}.config)
 files=(kernel/events/{core,ring_buffer,handover})
-[ "$ARCH" = arm64 ] && files+=(drivers/perf/arm_pmu) || files+=(arch/x86/events/core)
+case $ARCH in
+arm64) files+=(drivers/perf/arm_pmu{,v3} arch/arm64/kernel/perf_event) ;;
+x86_64) files+=(arch/x86/events/core) ;;
+esac
 
 compile() {
 	local file targets=()
