@@ -14,6 +14,8 @@ PACKAGES     := tools/vm/packages.sh
 PACKAGES_ONE := ARCH="$${ARCH:-x86_64}" $(PACKAGES)
 LINTERS      := perl shellcheck sparse python3-docutils
 PACKAGING    := build-essential debhelper dwarves kmod libssl-dev lz4 zstd
+PERF_LIBS    := g++ libdw-dev libslang2-dev libtraceevent-dev libzstd-dev python3-dev \
+		python3-setuptools
 
 .SILENT:
 .NOTPARALLEL:
@@ -46,8 +48,7 @@ deb:
 	tools/series/deb.sh
 
 install-perf:
-	$(PACKAGES_ONE) g++ libdw-dev libslang2-dev libtraceevent-dev libzstd-dev python3-dev \
-		python3-setuptools
+	$(PACKAGES_ONE) $(PERF_LIBS)
 	tools/series/install-perf.sh
 
 mbox:
@@ -60,10 +61,10 @@ mbox:
 ##   lint          checkpatch, shellcheck, and no new warning from W=1 or sparse
 ##   test-teeth    the same tests must fail on stock kernels, and with only the check deleted
 ##   test-native   the selftests, on the running kernel
-##   test-builds   each patch by itself, unusual configs, and every Debian point release
+##   test-builds   each patch by itself, unusual configs, point releases, ways to install
 ##   test-regress  the kernel's own selftests and perf test, stock against patched
 ##   stress        torture a debug kernel: SEED, DURATION (seconds), TASKS, RECORDS,
-##                 KCSAN=1, CHECKS=none
+##                 KCSAN=1, CHECKS=leaks|none
 ##   fuzz          perf's record parsing and delta code under ASan and UBSan: DURATION
 ##   bench         what a switch, a sample and a fork cost, stock against patched
 ##   bench-report  how perf report scales with the number of threads
@@ -83,7 +84,7 @@ test-native:
 	tools/testing/native.sh
 
 test-builds:
-	$(PACKAGES) $(LINTERS) $(PACKAGING)
+	$(PACKAGES) $(LINTERS) $(PACKAGING) $(PERF_LIBS)
 	tools/testing/builds.sh
 
 test-regress:

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # make test-builds: the series applies to each of Debian's point releases, builds
 # after each of its patches and in configs that the guests do not have, and
-# works as a package and as posted.
+# works from a user's own source, as a package, installed and as posted.
 # shellcheck source=tools/testing/lib.sh
 . "$(dirname "$0")/lib.sh"
 # shellcheck source=tools/vm/kbuild.sh
@@ -69,6 +69,43 @@ deb() {
 	ARCH=x86_64 OUT=$SCRATCH/deb-$BASE check "$BASE boots from its package and records" deb_boots
 }
 
+perf_installs() (
+	perf=$("$TOP/tools/series/install-perf.sh") &&
+		"$perf" test 'Periods of read samples' 2>&1 | grep -q ': Ok$'
+)
+
+installed() {
+	PREFIX=$SCRATCH/prefix-$BASE check "$BASE perf installs and passes its unit test" perf_installs
+}
+
+listing() {
+	find "$1" -printf '%P %s %m %n %T@\n' | sort | digest
+}
+
+# patched_from KERNEL_SRC: print the folder of the files that the series changes.
+patched_from() (
+	export KERNEL_SRC=$1 CACHE=$SCRATCH/cache
+	source=$("$VM/source.sh") && "$VM/apply.sh" "$source"
+)
+
+# A tree that has been configured, and a tarball of it, give what Debian's source does.
+own_source_works() (
+	source=$("$VM/source.sh") && expected=$("$VM/apply.sh" "$source") || exit
+	tree="$SCRATCH/own/my linux"
+	trap 'rm -rf "$SCRATCH"/{own,cache}' EXIT
+	mkdir "$SCRATCH/own" && cp -a "$source" "$tree" && echo CONFIG_SMP=y >"$tree/.config" &&
+		tar -cf "$tree.tar" -C "$SCRATCH/own" "${tree##*/}" || exit
+	before=$(listing "$tree")
+	for own in "$tree" "$tree.tar"; do
+		patched=$(patched_from "$own") && diff -r "$expected" "$patched" || exit
+	done
+	[ "$(listing "$tree")" = "$before" ]
+)
+
+own() {
+	ARCH=x86_64 check "$BASE applies to a copy of KERNEL_SRC, tree or tarball" own_source_works
+}
+
 # The posted series applies, passes checkpatch, and its selftests run from the tree.
 mbox_works() (
 	one_target
@@ -88,7 +125,7 @@ mbox() {
 	ARCH=x86_64 OUT=$SCRATCH check "$BASE as posted applies, and its selftests run" mbox_works
 }
 
-choose_suites releases patches configs deb mbox
+choose_suites releases patches configs own deb installed mbox
 for name in $SUITES; do
 	for base in $(chosen_bases); do
 		BASE=$base "$name"
