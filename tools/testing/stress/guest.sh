@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# guest.sh debug|kcsan|none [OPTION...]: in a guest whose kernel has those
+# guest.sh debug|kcsan|leaks|none [OPTION...]: in a guest whose kernel has those
 # checks, arm them, run the torture driver with the options, and collect their
 # verdicts as TAP. What a check prints to the kernel's log is the host's to judge.
 set -eu
@@ -61,22 +61,20 @@ done
 checks=$1
 shift
 case $checks in
-debug | kcsan)
+debug | kcsan | leaks)
 	[ -d "$debugfs/failslab" ] || mount -t debugfs none "$debugfs"
 	arm_fault_injection
-	[ "$checks" = debug ] || arm_kcsan
+	[ "$checks" != kcsan ] || arm_kcsan
 	;;
 none) ;;
 *)
-	echo "guest.sh: the checks must be debug, kcsan or none, not '$checks'" >&2
+	echo "guest.sh: the checks must be debug, kcsan, leaks or none, not '$checks'" >&2
 	exit 2
 	;;
 esac
 
 stress "$@" || failed=1
 
-if [ "$checks" = debug ]; then
-	check "kmemleak finds no leak" no_leaks
-	check "lockdep is still on" lockdep_is_on
-fi
+[[ $checks != debug && $checks != leaks ]] || check "kmemleak finds no leak" no_leaks
+[ "$checks" != debug ] || check "lockdep is still on" lockdep_is_on
 [ "$failed" = 0 ]
