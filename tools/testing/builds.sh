@@ -71,11 +71,11 @@ deb() {
 
 perf_installs() (
 	perf=$("$TOP/tools/series/install-perf.sh") &&
-		"$perf" test 'Periods of read samples' 2>&1 | grep -q ': Ok$'
+		"$perf" test 'Periods do not wrap' 2>&1 | grep -q 'wrap .*: Ok$'
 )
 
 installed() {
-	PREFIX=$SCRATCH/prefix-$BASE check "$BASE perf installs and passes its unit test" perf_installs
+	PREFIX=$SCRATCH/prefix-$BASE check "$BASE perf installs and passes a unit test" perf_installs
 }
 
 listing() {
