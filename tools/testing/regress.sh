@@ -6,12 +6,14 @@
 . "$(dirname "$0")/lib.sh"
 
 # Each line is a test's name and its result, without numbers that an added test would shift.
-# Some of perf's tests wait for ever for what the guest lacks. On arm64 sigtrap_threads
-# leaves threads spinning on a breakpoint, so the selftests go last and get no pipe.
+# The daemon test waits for ever in the guest, and the record test needs getconf. On arm64
+# sigtrap_threads leaves threads spinning on a breakpoint, so the selftests go last, with no pipe.
 # shellcheck disable=SC2016  # for the guest's shell
 guest='
-perf test list 2>&1 | sed -En "s/^ *([0-9]+): /\1 /p" | while read -r number name; do
-	timeout -s KILL 60 perf test $number </dev/null >/tmp/log 2>&1
+getconf() { nproc; }
+export -f getconf
+perf test list 2>&1 | sed -En "/daemon/d; s/^ *([0-9]+): /\1 /p" | while read -r number name; do
+	timeout -s KILL 600 perf test $number </dev/null >/tmp/log 2>&1
 	[ $? != 137 ] || echo "$name: Timeout"
 	sed -En "s/^ *[0-9.]+: (.*[^ ]) *: (Ok|Skip|FAILED).*/\1: \2/p" /tmp/log
 done 2>/dev/null
@@ -19,6 +21,11 @@ for t in *; do
 	timeout 120 ./$t >/tmp/$t 2>&1
 	sed -En "s/^((not )?ok) [0-9]+ (.*)/$t \3: \1/p" /tmp/$t
 done'
+
+# remove_on_exec wants a signal every 1000 instructions. The emulated x86 counts none, and
+# the emulated Arm PMU interrupts its waitpid() at random, so it gets 100 ms of task-clock.
+to_task_clock='s/PERF_TYPE_HARDWARE/PERF_TYPE_SOFTWARE/; s/HW_INSTRUCTIONS/SW_TASK_CLOCK/
+	s/\(sample_period\t= \)1000,/\1100000000,/'
 
 compare() {
 	local source userspace file dir=$SCRATCH/$BASE-$ARCH
@@ -28,8 +35,9 @@ compare() {
 	userspace=$("$VM/sysroot.sh")
 	mkdir "$dir"
 	for file in "$source"/tools/testing/selftests/perf_events/*.c; do
-		"$TRIPLET-gcc" --sysroot="$userspace/sysroot" -w -D_GNU_SOURCE= -pthread "$file" \
-			-o "$dir/$(basename "$file" .c)"
+		sed "$to_task_clock" "$file" |
+			"$TRIPLET-gcc" --sysroot="$userspace/sysroot" -w -D_GNU_SOURCE= -pthread \
+				-I"${file%/*}" -x c - -o "$dir/$(basename "$file" .c)"
 	done
 
 	export PROGRAMS=$dir ICOUNT=0 TIMEOUT=${TIMEOUT:-3600}
