@@ -43,6 +43,14 @@ as_typed() {
 		CMD='./it?s "$(echo 1)  $((1 + 1))"' && [ "$(cat "$SCRATCH/my out/a b")" = '1  2' ]
 }
 
+bare_release() {
+	local source version
+
+	source=$("$VM/source.sh") || return
+	version=${source##*/linux-}
+	[ "$(RELEASE=${version%%-*} "$VM/source.sh")" = "$source" ]
+}
+
 exit_status() {
 	"$VM/run.sh" 'exit 7' && return 1
 	[ $? = 7 ]
@@ -65,6 +73,7 @@ check "an interrupted build leaves nothing behind" interrupted_build
 check "the guest's exit status is passed on" exit_status
 check "a program that skips every test counts as skipped" skipped_program
 check "paths and commands get through as typed" as_typed
+[ -n "${KERNEL_SRC:-}" ] || check "a release can be named without Debian's revision" bare_release
 TIMEOUT=2 check "a hang is an error" refused hung "$VM/run.sh" 'sleep infinity'
 check "a warning is an error" refused warning "$VM/run.sh" 'echo "<4>oh dear" >/dev/kmsg'
 MEMORY=512M check "a panic is an error" \

@@ -32,6 +32,7 @@ from_user() {
 }
 
 if [ -z "${KERNEL_SRC:-}" ]; then
+	[[ ${RELEASE:--} = *-* ]] || RELEASE+='-*' # any Debian revision
 	package=linux-source-$BASE${RELEASE:+=$RELEASE}
 	export ARCH=x86_64 # the package is the same for all
 	version=$("$VM/apt.sh" cache show --no-all-versions "$package" | sed -n 's/^Version: //p') || true
