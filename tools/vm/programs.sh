@@ -41,6 +41,7 @@ build() {
 	make_scratch
 	mkdir -p "$bin" "$1/opt/$part"
 	find "${dirs[0]}" -maxdepth 1 -type f ! -name '*.[ch]' -exec cp -t "$1/opt/$part" {} +
+	[ ! -d "${dirs[0]}/data" ] || cp -r "${dirs[0]}/data" "$1/opt/$part"
 
 	case $part in
 	selftests)
