@@ -2,7 +2,8 @@
 # The only entry point. "make help" prints the lines that start with ##.
 
 VARIABLES := BASE ARCH KERNEL_SRC RELEASE CACHE JOBS INSTALL_PACKAGES FLAVOUR CPUS \
-	     TIMEOUT PROGRAMS OUT CMD TREE CONFIG PREFIX SUITES SEED DURATION TASKS RECORDS KCSAN CHECKS
+	     TIMEOUT PROGRAMS OUT CMD TREE CONFIG PREFIX SUITES SEED DURATION TASKS RECORDS KCSAN CHECKS \
+	     THREADS
 
 # The scripts get these as typed: make must not expand a "$" in them.
 $(foreach v,$(VARIABLES),$(if $(filter-out undefined,$(origin $v)),\
@@ -66,7 +67,8 @@ mbox:
 ##   stress        torture a debug kernel: SEED, DURATION (seconds), TASKS, RECORDS,
 ##                 KCSAN=1, CHECKS=leaks|none
 ##   fuzz          perf's record parsing and delta code under ASan and UBSan: DURATION
-##   bench         what a switch, a sample and a fork cost, stock against patched
+##   bench         stock against patched. SUITES=costs: a switch, a sample and a fork;
+##                 SUITES=calls: each ioctl, read() and close(), with THREADS='1000 10000'
 ##   bench-report  how perf report scales with the number of threads
 test:
 	$(PACKAGES) $(LINTERS)

@@ -1,34 +1,72 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # make bench: count instructions on arm64, on the stock and the patched kernels.
-# shellcheck source=tools/vm/lib.sh
-. "$(dirname "$0")/../vm/lib.sh"
-make_scratch
+# shellcheck source=tools/testing/lib.sh
+. "$(dirname "$0")/../testing/lib.sh"
 export ARCH=arm64 ICOUNT=1 NMI=0
 
-# One perf for all kernels. Stock 6.12 is what the others are compared with.
-export BASE=6.12
-folders=("$(FLAVOUR=patched "$VM/perf.sh")" "$("$VM/programs.sh" bench)")
-kernels=(stock-6.1 stock-6.12 patched-6.1 patched-6.12)
-
-for kernel in "${kernels[@]}"; do
-	image=$(FLAVOUR=${kernel%-*} BASE=${kernel#*-} "$VM/kernel.sh")/image
-	stage "measuring $kernel"
-	{
-		CPUS=2 "$VM/boot.sh" "$image" '/opt/bench/costs.sh all' "${folders[@]}"
-		for cpus in 1 8; do
-			CPUS=$cpus "$VM/boot.sh" "$image" '/opt/bench/costs.sh cpus' "${folders[@]}"
-		done
-	} >"$SCRATCH/$kernel"
+choose_suites costs calls
+read -ra threads <<<"${THREADS:-1000 10000}"
+for number in "${threads[@]:-}"; do
+	if [[ ! $number =~ ^[1-9][0-9]{0,4}$ ]] || ((number > 30000)); then
+		die "THREADS must list numbers from 1 to 30000, not '$number'"
+	fi
 done
+read -ra chosen <<<"$(chosen_bases)"
+programs=$(BASE=${chosen[-1]} "$VM/programs.sh" bench)
+failed=0
 
-echo "Instructions, with groups of 4 on 2 CPUs unless a row says otherwise."
-echo "A ratio is to stock 6.12; under \"no events\" and \"inherit alone\", to the same base."
-cd "$SCRATCH"
-paste -d'|' "${kernels[@]}" | awk -F'|' '
-	function ratio(a, b) { return a + 0 > 0 && b + 0 > 0 ? sprintf("%.3f", a / b) : "-" }
-	function row(label, a, b, c, d, e, f) {
-		printf "%-52s %9s %10s %11s %6s %12s %6s\n", label, a, b, c, d, e, f
+# on FLAVOUR-BASE CPUS COMMAND FOLDER...: a guest that fails has its output shown.
+on() {
+	local image
+
+	image=$(FLAVOUR=${1%-*} BASE=${1#*-} "$VM/kernel.sh")/image
+	stage "measuring $1: ${3##*/}"
+	BASE=${1#*-} CPUS=$2 "$VM/boot.sh" "$image" "$3" "$programs" "${@:4}" >"$SCRATCH/guest" || {
+		cat "$SCRATCH/guest" >&2
+		die "the benchmark failed on $1"
 	}
-	BEGIN { row("", "stock 6.1", "stock 6.12", "patched 6.1", "ratio", "patched 6.12", "ratio") }
-	{ row($1, $2, $4, $6, ratio($6, $1 ~ /no events|inherit alone/ ? $2 : $4), $8, ratio($8, $4)) }'
+	cat "$SCRATCH/guest"
+}
+
+# One perf for all kernels. Stock 6.12 is what the others are compared with.
+costs() {
+	local kernel kernels=("${chosen[@]/#/stock-}") perf
+
+	[[ " ${chosen[*]} " = *" 6.12 "* ]] || kernels+=(stock-6.12)
+	kernels+=("${chosen[@]/#/patched-}")
+	perf=$(BASE=6.12 FLAVOUR=patched "$VM/perf.sh")
+	for kernel in "${kernels[@]}"; do
+		{
+			on "$kernel" 2 '/opt/bench/costs.sh all' "$perf"
+			on "$kernel" 1 '/opt/bench/costs.sh cpus'
+			on "$kernel" 8 '/opt/bench/costs.sh cpus'
+		} >"$SCRATCH/$kernel"
+	done
+
+	echo "Instructions, with groups of 4 on 2 CPUs unless a row says otherwise."
+	echo "A ratio is to stock 6.12; under \"no events\" and \"inherit alone\", to the same base."
+	(cd "$SCRATCH" && awk -f "$TOP/tools/bench/costs.awk" "${kernels[@]}")
+}
+
+# The clock counts the instructions of all CPUs, so the rows with a target get only one.
+# In the others the threads sleep on a second CPU, so that an IPI to them shows.
+calls() {
+	local base flavour
+
+	for base in "${chosen[@]}"; do
+		for flavour in stock patched; do
+			{
+				on "$flavour-$base" 1 "/opt/bench/calls.sh plain ${threads[*]}"
+				on "$flavour-$base" 2 "/opt/bench/calls.sh 'read stat' ${threads[*]}"
+			} >"$SCRATCH/$flavour"
+		done
+		echo "Instructions for one call on $base, on a group of 3 that idle threads have inherited."
+		awk -f "$TOP/tools/bench/calls.awk" "$SCRATCH"/{stock,patched} || failed=1
+	done
+}
+
+for name in $SUITES; do
+	"$name"
+done
+[ "$failed" = 0 ] || die "a call on plain inherited events misses its target: see the flagged rows"
