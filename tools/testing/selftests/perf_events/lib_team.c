@@ -2,6 +2,7 @@
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
+#include <errno.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
@@ -10,6 +11,7 @@
 #include <linux/mempolicy.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
@@ -25,6 +27,11 @@ struct step {
 	long arg;
 	bool background;
 };
+
+static __u64 stamp(const struct team *team)
+{
+	return team->timed ? clock_ns(CLOCK_MONOTONIC) : 0;
+}
 
 static void take_baton(int *baton)
 {
@@ -130,6 +137,34 @@ void team_stop(struct team *team)
 	team->stop = false;
 }
 
+/* The kernel names the system call only of a task that is off its CPU and the run queue. */
+static bool is_asleep(const struct worker *w)
+{
+	char path[64];
+	long call;
+	int err;
+
+	snprintf(path, sizeof(path), "/proc/%d/task/%d/syscall", w->pid, w->tid);
+	err = read_number(path, &call);
+	if (err && err != -EINVAL)
+		die("cannot read %s", path);
+	return !err && call == SYS_futex;
+}
+
+void team_settle(struct team *team)
+{
+	struct worker *w;
+
+	team_wait(team);
+	/* The first pass ends the wakeups that are under way, and the second waits them out. */
+	for (int pass = 0; pass < 2; pass++) {
+		for_each_worker(w, team) {
+			while (!w->exited && !is_asleep(w))
+				usleep(100);
+		}
+	}
+}
+
 static struct worker *new_worker(struct team *team, int clone_flags)
 {
 	struct worker *w = &team->worker[team->nr_workers];
@@ -195,6 +230,22 @@ void spawn_threads(struct worker *parent, int nr, int cpu)
 	team_run(parent->team);
 }
 
+static void act_spawn_rest(struct worker *parent, long index)
+{
+	while (index < parent->team->nr_workers)
+		act_spawn(parent, index++);
+}
+
+void start_spawning(struct worker *parent, int nr)
+{
+	struct team *team = parent->team;
+
+	worker_start(parent, act_spawn_rest, team->nr_workers);
+	while (nr--)
+		new_worker(team, CLONE_THREAD | CLONE_SIGHAND);
+	team_run(team);
+}
+
 struct worker *spawn_thread_with_tid(struct worker *parent, pid_t tid)
 {
 	struct worker *w;
@@ -227,6 +278,7 @@ void worker_exit(struct worker *w)
 	worker_do(w, NULL, 0);
 	if (w->pid == w->tid) {
 		process_wait(w);
+		w->exit_time = stamp(w->team);
 		return;
 	}
 
@@ -236,6 +288,7 @@ void worker_exit(struct worker *w)
 	while (!syscall(SYS_tgkill, w->pid, w->tid, 0))
 		usleep(100);
 	w->exited = true;
+	w->exit_time = stamp(w->team);
 }
 
 void team_exit(struct team *team)
@@ -337,9 +390,15 @@ __u64 team_count(const struct team *team, int cpu)
 	return sum;
 }
 
-static __u64 stamp(const struct team *team)
+static long slice(const struct team *team)
 {
-	return team->timed ? clock_ns(CLOCK_MONOTONIC) : 0;
+	struct rusage usage;
+
+	if (!team->sliced)
+		return 0;
+	if (getrusage(RUSAGE_THREAD, &usage))
+		die("getrusage");
+	return usage.ru_nvcsw + usage.ru_nivcsw;
 }
 
 void act_touch(struct worker *w, long pages)
@@ -360,6 +419,7 @@ void act_touch(struct worker *w, long pages)
 		t->spins = w->spins;
 
 		t->before = stamp(w->team);
+		t->slice = slice(w->team);
 		touch_page(w->arena + w->nr_touches++ * page_size());
 		t->after = stamp(w->team);
 	}

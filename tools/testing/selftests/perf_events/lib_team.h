@@ -32,6 +32,7 @@ struct touch {
 	__u32 period;		/* worker::period */
 	__u64 before, after;	/* CLOCK_MONOTONIC, with team::timed */
 	__u64 spins;		/* worker::spins */
+	long slice;		/* the worker's context switches so far, with team::sliced */
 };
 
 struct worker {
@@ -39,6 +40,7 @@ struct worker {
 	int index;
 	pid_t pid, tid;
 	bool exited;
+	__u64 exit_time;	/* when worker_exit() saw it gone, with team::timed */
 	int cpu;
 	bool ran_on[MAX_CPUS];
 
@@ -63,6 +65,7 @@ struct team {
 	__u32 max_touches;	/* of workers yet to be spawned */
 	bool disabled;		/* faults are not being counted */
 	bool timed;
+	bool sliced;
 	bool roam;		/* team_churn() also migrates */
 
 	int nr_workers;
@@ -115,11 +118,15 @@ void team_churn(struct team *team, long spins);
 /* Both wait for all started steps. */
 void team_wait(struct team *team);
 void team_stop(struct team *team);
+/* team_wait(), and no worker runs again until it is given a step. */
+void team_settle(struct team *team);
 
 /* A worker is born on its parent's CPU. */
 struct worker *spawn_thread(struct worker *parent);
 struct worker *spawn_process(struct worker *parent);
 void spawn_threads(struct worker *parent, int nr, int cpu);
+/* As a started step: the last @nr workers get their tids one by one, while the test goes on. */
+void start_spawning(struct worker *parent, int nr);
 /* Needs root, and that @tid is free. */
 struct worker *spawn_thread_with_tid(struct worker *parent, pid_t tid);
 
