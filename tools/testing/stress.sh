@@ -15,7 +15,7 @@ done
 export BOOT_ARGS='maxcpus=1 acpi=noirq'
 
 stress_on_target() {
-	local checks=${CHECKS:-debug} limit=$((DURATION + 900))
+	local checks=${CHECKS:-debug} limit=$((2 * DURATION + 1200))
 	local reports=$CACHE/logs/kcsan-$BASE-$ARCH.log
 
 	[ -z "${TASKS:-}${RECORDS:-}" ] || limit=86400

@@ -96,8 +96,13 @@ static int add_group(struct round *round, bool on_faults)
 	ret = leader;
 	if (ret >= 0 && sibling_samples)
 		ret = add(round, sampler, leader, round->first);
-	while (ret >= 0 && siblings--)
-		ret = add(round, random_counter(round), leader, round->first);
+	/* A clock among the siblings throttles the whole group. */
+	while (ret >= 0 && siblings--) {
+		attr = random_counter(round);
+		if (one_in(&round->seed, 4))
+			attr = random_sampler(round, false);
+		ret = add(round, attr, leader, round->first);
+	}
 	return ret;
 }
 
@@ -162,4 +167,22 @@ int open_late_event(struct round *round)
 	    ((event == -EINVAL || event == -ENODEV) && leader != NO_GROUP))
 		return 0;
 	return complain("cannot open a late event: %s", strerror(-event));
+}
+
+void describe_events(const struct recording *rec)
+{
+	const struct event *event;
+	int i;
+
+	for (i = 0; i < rec->nr_events; i++) {
+		event = &rec->event[i];
+		complain("event %d: leader %d, type %u, config %llu, %s %llu, read %#llx%s%s%s%s%s",
+			 i, event->leader, event->attr.type, event->attr.config,
+			 event->attr.freq ? "freq" : "period", event->attr.sample_period,
+			 event->attr.read_format, event->attr.exclude_kernel ? ", user" : "",
+			 event->attr.inherit_stat ? ", inherit_stat" : "",
+			 event->attr.inherit_thread ? ", inherit_thread" : "",
+			 event->attr.remove_on_exec ? ", remove_on_exec" : "",
+			 event->closed ? ", closed" : "");
+	}
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Start the recorders, watch their progress, and report in TAP. */
+/* Run the scenes, then start the recorders and watch their progress. Report in TAP. */
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -8,7 +8,6 @@
 #include "stress.h"
 
 #define NR_RECORDERS	2
-#define HANG_SECS	300
 #define PROGRESS_SECS	60
 
 struct totals *totals;
@@ -20,7 +19,8 @@ struct goal {
 static __noreturn void bad_arguments(void)
 {
 	fputs("usage: stress [-s SEED] [-t SECONDS] [-l TASKS] [-r RECORDS]\n"
-	      "Runs until the time has passed and both counts are reached.\n"
+	      "Checks known counts for half the time. Then runs a storm of tasks until\n"
+	      "the whole time has passed again and both counts are reached.\n"
 	      "Needs root and 2 CPUs. It takes CPUs offline: use a test machine.\n", stderr);
 	exit(2);
 }
@@ -129,15 +129,19 @@ static void print_totals(long fast_mark)
 int main(int argc, char **argv)
 {
 	struct goal goal = parse_goal(argc, argv);
-	__u64 seed = goal.seed, begin = seconds();
-	long fast_mark = fast_switches();
-	int i, err;
+	__u64 seed = goal.seed, begin;
+	int i, err, scenes_err;
+	long fast_mark;
 
 	setvbuf(stdout, NULL, _IOLBF, 0);
 	ksft_print_msg("seed %llu, %d CPUs, %s events\n", goal.seed, nr_cpus(),
 		       have_pmu() ? "hardware and software" : "software");
 	totals = map_shared(sizeof(*totals));
 
+	scenes_err = run_scenes(split_seed(&seed), goal.seconds / 2);
+
+	begin = seconds();
+	fast_mark = fast_switches();
 	start(run_machine, split_seed(&seed));
 	for (i = 0; i < NR_RECORDERS; i++)
 		start(run_rounds, split_seed(&seed));
@@ -148,6 +152,6 @@ int main(int argc, char **argv)
 	ksft_test_result(!err, "stress with seed %llu\n", goal.seed);
 	print_totals(fast_mark);
 	print_progress(seconds() - begin);
-	ksft_set_plan(1);
-	return err ? KSFT_FAIL : KSFT_PASS;
+	ksft_set_plan(ksft_test_num());
+	return err || scenes_err ? KSFT_FAIL : KSFT_PASS;
 }

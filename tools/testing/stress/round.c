@@ -59,22 +59,9 @@ static int reap_storm(struct round *round)
 
 static void describe(const struct round *round)
 {
-	const struct event *event;
-	int i;
-
 	complain("operations %#x, rings of %zu bytes, first task %d", round->operations,
 		 round->rec.ring[0].size, round->first);
-	for (i = 0; i < round->rec.nr_events; i++) {
-		event = &round->rec.event[i];
-		complain("event %d: leader %d, type %u, config %llu, %s %llu, read %#llx%s%s%s%s%s",
-			 i, event->leader, event->attr.type, event->attr.config,
-			 event->attr.freq ? "freq" : "period", event->attr.sample_period,
-			 event->attr.read_format, event->attr.exclude_kernel ? ", user" : "",
-			 event->attr.inherit_stat ? ", inherit_stat" : "",
-			 event->attr.inherit_thread ? ", inherit_thread" : "",
-			 event->attr.remove_on_exec ? ", remove_on_exec" : "",
-			 event->closed ? ", closed" : "");
-	}
+	describe_events(&round->rec);
 }
 
 static int run_round(struct storm *storm, __u64 seed)

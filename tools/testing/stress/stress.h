@@ -3,6 +3,7 @@
  * The torture driver. Several recorders each run one round after another. In a
  * round, a storm of tasks inherits a random set of events while the recorder
  * meddles with them and audits every record. Meanwhile CPUs come and go.
+ * Before that come the scenes of scene.h, in which the true counts are known.
  *
  * The seed fixes each round's events and the choices of its tasks; how they
  * interleave is up to the kernel.
@@ -19,6 +20,7 @@
 #include "lib_recording.h"
 
 #define MAX_BREEDERS	3
+#define HANG_SECS	300
 
 /* Shared by all processes, and updated with count(). */
 struct totals {
@@ -93,6 +95,7 @@ void storm_release(struct storm *storm);
 bool have_pmu(void);
 int open_initial_events(struct round *round);
 int open_late_event(struct round *round);
+void describe_events(const struct recording *rec);
 
 /* meddle.c */
 void choose_operations(struct round *round);
@@ -105,5 +108,8 @@ int audit_balance(struct round *round);
 /* round.c and machine.c: these run until stopping(). */
 int run_rounds(__u64 seed);
 int run_machine(__u64 seed);
+
+/* scene.c: one TAP line for each scene. They share the @seconds. */
+int run_scenes(__u64 seed, __u64 seconds);
 
 #endif /* STRESS_H */
