@@ -86,7 +86,7 @@ test-native:
 	tools/testing/native.sh
 
 test-builds:
-	$(PACKAGES) $(LINTERS) $(PACKAGING) $(PERF_LIBS)
+	$(PACKAGES) $(LINTERS) $(PACKAGING) $(PERF_LIBS) gcc-arm-linux-gnueabi
 	tools/testing/builds.sh
 
 test-regress:

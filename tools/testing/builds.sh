@@ -21,21 +21,65 @@ releases() {
 	done
 }
 
-# A kernel patch is compiled for arm64, unless it is for x86.
+# touched PATCH PATTERN: the files that it leaves changed and that match.
+touched() {
+	sed -n 's,^+++ b/\([^\t]*\).*,\1,p' "$1" | grep -E "$2" || true
+}
+
+# The guest's kernel, in a tree of its own so that the next guest need not wait for a rebuild.
+links() (
+	one_target
+	source=$("$VM/source.sh") && changes=$("$VM/apply.sh" "$source")/kernel || exit
+	name=link-${source##*/} objects=build-$ARCH
+	lock "$name"
+	stage "linking the $BASE kernel ($ARCH)"
+	cd "$("$VM/worktree.sh" "$source" "$changes" "$name")" &&
+		incremental "$objects" logged "link-$BASE-$ARCH" \
+			configure "$objects" "$TOP"/kernel/{guest,"$ARCH"}.config &&
+		incremental "$objects" logged "link-$BASE-$ARCH" kbuild "$objects" vmlinux
+)
+
+# compiles FILE...: each of them, for the first architecture that has it, starting with ARCH.
+compiles() {
+	local target left=("$@") first=${ARCH:-arm64} second=x86_64
+
+	[ "$first" = arm64 ] || second=arm64
+	for target in "$first" "$second" arm; do
+		printf '%s\n' "${left[@]}" | grep -Pq "^(?!arch/|\$)|^arch/${target%_64}/" || continue
+		ARCH=${target/%arm/arm64} "$TESTING/warnings.sh" "$target" >"$SCRATCH/compiled" || {
+			cat "$SCRATCH/compiled"
+			return 1
+		}
+		mapfile -t left < <(printf '# compiled %s\n' "${left[@]}" |
+			grep -vxFf "$SCRATCH/compiled" | cut -d' ' -f3-)
+	done
+	[ ${#left[@]} = 0 ] || echo "# no config in kernel/ builds ${left[*]}"
+	[ ${#left[@]} = 0 ]
+}
+
+# Any file may depend on a header, a makefile or a Kconfig, so those take a whole kernel.
+builds_at() {
+	local files shared
+
+	[ -z "$(touched "$1" '^tools/')" ] || ARCH=x86_64 quietly "$VM/perf.sh" || return
+	mapfile -t files < <(touched "$1" '\.c$' | grep -v '^tools/')
+	compiles "${files[@]}" || return
+
+	shared=$(touched "$1" . | grep -Ev '^(tools|Documentation)/|\.c$') || return 0
+	if [ -n "$(touched "$1" '^arch/x86/')" ]; then
+		ARCH=x86_64 links || return
+		[[ $shared = *arm* ]] || return 0
+	fi
+	ARCH=arm64 links
+}
+
 patches() {
-	local patch name
+	local patch
 
 	mkdir "$SCRATCH/$BASE"
-	for patch in "$TOP/patches/$BASE"/*.patch; do
+	for patch in "${PATCHES:-$TOP/patches}/$BASE"/*.patch; do
 		cp "$patch" "$SCRATCH/$BASE"
-		name="$BASE builds at ${patch##*/}"
-		if grep -q '^diff --git a/tools/' "$patch"; then
-			PATCHES=$SCRATCH ARCH=x86_64 check "$name" quietly "$VM/perf.sh"
-		elif grep -q '^diff --git a/arch/x86/' "$patch"; then
-			PATCHES=$SCRATCH ARCH=x86_64 check "$name" "$TESTING/warnings.sh"
-		else
-			PATCHES=$SCRATCH ARCH=arm64 check "$name" "$TESTING/warnings.sh"
-		fi
+		PATCHES=$SCRATCH check "$BASE builds at ${patch##*/}" builds_at "$patch"
 	done
 }
 
@@ -55,6 +99,7 @@ tiny() (
 configs() {
 	ARCH=x86_64 check "$BASE builds for 32-bit x86 without SMP" tiny i386 64BIT SMP
 	ARCH=arm64 check "$BASE builds without CONFIG_PERF_EVENTS" tiny arm64 PERF_EVENTS
+	ARCH=arm64 check "$BASE compiles for 32-bit Arm" "$TESTING/warnings.sh" arm
 }
 
 # The package of a small config holds a kernel of its own name, which records.

@@ -62,6 +62,62 @@ skipped_program() (
 	[ "$(summary | tail -n 1)" = '0 passed, 0 failed, 1 skipped' ]
 )
 
+# fails_with PATTERN COMMAND...
+fails_with() {
+	! "${@:2}" >"$SCRATCH/log" 2>&1 && grep -Eq "$1" "$SCRATCH/log" && return
+	sed 's/^/# /' "$SCRATCH/log"
+	return 1
+}
+
+# compared TABLE 'STOCK LINES' 'PATCHED LINES'
+compared() {
+	printf '%b' "$2" >"$SCRATCH/stock"
+	printf '%b' "$3" >"$SCRATCH/patched"
+	awk -f "$TOP/tools/$1.awk" "$SCRATCH"/{stock,patched}
+}
+
+regressions() {
+	local same='a: Ok\nb: FAILED\n' result
+
+	compared testing/regress "$same" "${same}new: Ok\n" >/dev/null || return
+	for result in 'new: FAILED' 'new: Timeout' 'new: not ok' 'new: Skip' 'a: FAILED'; do
+		fails_with "patched only: $result" compared testing/regress "$same" "$same$result\n" ||
+			return
+	done
+	fails_with 'stock only: a: Ok' compared testing/regress "$same" 'b: FAILED\n' &&
+		fails_with 'no result' compared testing/regress '' 'a: Ok\n'
+}
+
+slow_calls() {
+	local stock='plain|1000|RESET|200\nread|1000|RESET|200\n'
+
+	compared bench/calls "$stock" 'plain|1000|RESET|210\nread|1000|RESET|900\n' >/dev/null &&
+		fails_with 'RESET .* OVER' compared bench/calls "$stock" 'plain|1000|RESET|211\n' &&
+		fails_with 'RESET .* MISSING' compared bench/calls "$stock" 'read|1000|RESET|200\n'
+}
+
+# The fault is inside a test, and so in the midst of the macros of kselftest_harness.h.
+unsound_selftest() {
+	printf '%s\n' '#include "lib_fixture.h"' 'TEST_F(inherit, planted)' \
+		'{ self->first = 0; }' TEST_HARNESS_MAIN >"$SCRATCH/inherit planted.c"
+	fails_with 'planted.c:3:.*NULL pointer' "$TESTING/sparse.sh" "$SCRATCH/inherit planted.c"
+}
+
+# The file is one that the series leaves alone, and the next patch mends it.
+broken_midway() {
+	local file=kernel/events/callchain.c tree=$SCRATCH/midway source
+
+	source=$("$VM/source.sh") || return
+	mkdir -p "$tree/${file%/*}" && cp "$source/$file" "$tree/$file" &&
+		plain_git -C "$tree" init --quiet && plain_git -C "$tree" add . &&
+		plain_git -C "$tree" commit --quiet -m base &&
+		echo '#error planted' >>"$tree/$file" && plain_git -C "$tree" commit --quiet -am break &&
+		plain_git -C "$tree" revert --no-edit HEAD >/dev/null &&
+		plain_git -C "$tree" format-patch --quiet -2 -o "$BASE" || return
+	PATCHES=$tree SUITES=patches fails_with '^not ok .* 0001-break' "$TESTING/builds.sh" &&
+		grep -q '#error planted' "$SCRATCH/log" && grep -q '^ok .* 0002-' "$SCRATCH/log"
+}
+
 check "an unknown base is refused" refused "unknown base '5.4'" make -C "$TOP" demo BASE=5.4
 check "an unknown architecture is refused" refused "unknown ARCH" make -C "$TOP" demo ARCH=mips
 check "a folder that is no kernel is refused" \
@@ -72,6 +128,10 @@ check "a patch that does not apply is named" stale_patch
 check "an interrupted build leaves nothing behind" interrupted_build
 check "the guest's exit status is passed on" exit_status
 check "a program that skips every test counts as skipped" skipped_program
+check "a test that fails on the patched kernel alone is a regression" regressions
+check "a call that is over its target fails the benchmark" slow_calls
+check "sparse finds a fault in a selftest" unsound_selftest
+check "a patch that does not build by itself is named" broken_midway
 check "paths and commands get through as typed" as_typed
 [ -n "${KERNEL_SRC:-}" ] || check "a release can be named without Debian's revision" bare_release
 TIMEOUT=2 check "a hang is an error" refused hung "$VM/run.sh" 'sleep infinity'

@@ -10,14 +10,13 @@ mapfile -t scripts < <(find .ci tools -type f \( -name '*.sh' -o -name init -o -
 
 # The compiler has had them with -Wall -Werror, in building the guest's programs.
 sparse_tools() {
-	local file selftests=tools/testing/selftests/perf_events status=0
+	local file programs=()
 
+	# The fuzzer is built inside perf.
 	for file in "${c_files[@]}"; do
-		[[ $file != *.c || $file = "$selftests"/inherit_* || $file = */fuzz/* ]] && continue
-		! cgcc -no-compile -Wsparse-error -I"$selftests" -I"$source/$selftests" "$file" 2>&1 |
-			grep '^tools/' || status=1
+		[[ $file != *.c || $file = */fuzz/* ]] || programs+=("$file")
 	done
-	return "$status"
+	BASE=$base "$TESTING/sparse.sh" "${programs[@]}"
 }
 
 docs() {

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # make test-regress: the kernel's own perf_events selftests and perf test give
-# the same results, stock and patched.
+# the same results, stock and patched, and those that the series adds pass.
 # shellcheck source=tools/testing/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -46,9 +46,8 @@ compare() {
 	FLAVOUR=patched PARTS=tool check "patched run, $BASE $ARCH" record "$dir.patched" :
 	sed 's/.*: //' "$dir.stock" | sort | uniq -c | xargs echo "# stock:"
 	grep -E ': (FAILED|Timeout|not ok)$' "$dir.stock" | sed 's/^/# on stock: /' || true
-	comm -13 "$dir.stock" "$dir.patched" | sed 's/^/# patched only: /'
-	comm -23 "$dir.stock" "$dir.patched" | sed 's/^/# stock only: /' | tee "$dir.changed"
-	check "same results, $BASE $ARCH" test -s "$dir.stock" -a ! -s "$dir.changed"
+	check "same results and no new failure, $BASE $ARCH" \
+		awk -f "$TESTING/regress.awk" "$dir.stock" "$dir.patched"
 }
 
 # record FILE SETUP

@@ -1,7 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Compile the kernel files that the series touches with W=1 and sparse, before
-# and after it, and fail on an error or a warning that is new.
+# warnings.sh [arm]: of the kernel's C files that the series changes, compile those
+# that ARCH's guest has, or 32-bit Arm would. Use W=1 and sparse, before and after
+# the series, and fail on an error or a warning that is new. Each file is named in
+# a line "# compiled FILE".
 # shellcheck source=tools/vm/lib.sh
 . "$(dirname "$0")/../vm/lib.sh"
 # shellcheck source=tools/vm/kbuild.sh
@@ -9,43 +11,63 @@
 one_target
 
 source=$("$VM/source.sh")
-objects=build-$ARCH
-fragments=("$TOP"/kernel/{guest,"$ARCH"}.config)
-files=(kernel/events/{core,ring_buffer,handover})
-case $ARCH in
-arm64) files+=(drivers/perf/arm_pmu{,v3} arch/arm64/kernel/perf_event) ;;
-x86_64) files+=(arch/x86/events/core) ;;
-esac
+target=${1:-$ARCH}
+[[ $target = "$ARCH" || $target = arm ]] || die "usage: warnings.sh [arm]"
+objects=build-$target
+fragments=("$TOP"/kernel/{guest,"$target"}.config)
+series=$(FLAVOUR=patched "$VM/apply.sh" "$source")/kernel
+mapfile -t changed < <(find "$series" -name '*.c' -printf '%P\n' | sort)
 
-compile() {
-	local file targets=()
+# is_configured FILE: whether its folder's makefile lists it. Kbuild would compile it anyway.
+# shellcheck disable=SC2016  # for make
+is_configured() {
+	local dir=${1%/*} name=${1##*/} makefile=${1%/*}/Kbuild
 
-	for file in "${files[@]}"; do
-		[ ! -e "$file.c" ] || targets+=("$file.o")
-	done
-	configure "$objects" "${fragments[@]}" && kbuild "$objects" prepare &&
-		kbuild "$objects" -s W=1 C=2 "${targets[@]}" 2>&1 | tee "$1"
+	[[ -e $1 && ($1 != arch/* || $1 = "arch/${target%_64}"/*) ]] || return
+	[ -e "$makefile" ] || makefile=$dir/Makefile
+	clean_env make -sf "$objects/.config" -f "$makefile" srctree=. src="$dir" obj="$dir" \
+		--eval 'list: ; @echo $(foreach o,$(obj-y) $(lib-y),$o $($(o:.o=-y)) $($(o:.o=-objs)))' \
+		list | tr ' ' '\n' | grep -xF "${name%.c}.o" >/dev/null
 }
+
+# compile RESULTS
+compile() (
+	[ "$target" != arm ] || ARCH=arm TRIPLET=arm-linux-gnueabi
+	configure "$objects" "${fragments[@]}" && kbuild "$objects" prepare || exit
+
+	targets=()
+	touch "$1"/{all,files}
+	for file in "${changed[@]}"; do
+		is_configured "$file" || continue
+		echo "$file" >>"$1/files"
+		targets+=("${file%.c}.o")
+		# An object that is up to date would not give its warnings again.
+		rm -f "$objects/${targets[-1]}"
+	done
+	[ ${#targets[@]} = 0 ] || kbuild "$objects" -s W=1 C=2 "${targets[@]}" 2>&1 | tee "$1/all"
+)
 
 collect() {
 	local name=warnings-${source##*/}
 
 	lock "$name"
-	stage "checking the $FLAVOUR $BASE kernel for warnings ($ARCH)"
+	stage "checking the $FLAVOUR $BASE kernel for warnings ($target)"
 	cd "$("$VM/worktree.sh" "$source" "$changes" "$name")"
-	incremental "$objects" logged "warnings-$BASE-$ARCH" compile "$1/all"
+	incremental "$objects" logged "warnings-$BASE-$target" compile "$1"
 	! grep 'sparse is not available' "$1/all" || die "this sparse is too old for Linux $BASE"
 	sed -En 's/:[0-9]+:[0-9]+: (warning|error)/: \1/p' "$1/all" | sort >"$1/list"
 }
 
 warnings() {
 	changes=$("$VM/apply.sh" "$source")/kernel
-	cached "warnings-${source##*/}-$ARCH-$({
+	cached "warnings-${source##*/}-$target-$({
 		digest_dirs "$changes"
+		echo "${changed[@]}"
 		cat "${fragments[@]}" "$TOP/tools/testing/warnings.sh"
 	} | digest)" collect
 }
 
 before=$(FLAVOUR=stock warnings)
 after=$(FLAVOUR=patched warnings)
+sed 's/^/# compiled /' "$after/files"
 ! comm -13 "$before/list" "$after/list" | grep .
