@@ -51,7 +51,7 @@ static double now(void)
 	return ts.tv_sec * 1e9 + ts.tv_nsec;
 }
 
-/* Let the kernel finish its deferred work, and a grace period pass. */
+/* Let the kernel finish its deferred work, which SCHED_FIFO would leave pending. */
 static void settle(void)
 {
 	usleep(200000);
@@ -230,28 +230,19 @@ static void time_read(const char *label, int fd)
 	print_row(label, cost);
 }
 
-static void redirect_siblings(long target)
-{
-	int i, j;
-
-	for (i = 0; i < TRIES; i++) {
-		for (j = 1; j < MEMBERS; j++)
-			must_ioctl(group[i][j], IOC(SET_OUTPUT), target);
-	}
-}
-
-/* An event that has just left a buffer would wait for a grace period before the next. */
+/* Each event has one turn: after leaving a buffer it would wait for a grace period. */
 static void time_set_output(void)
 {
 	double cost[TRIES], begin;
-	int i;
+	int i, j;
 
 	for (i = 0; i < TRIES; i++) {
 		begin = now();
-		redirect_siblings(group[0][0]);
-		redirect_siblings(-1);
-		cost[i] = (now() - begin) / (TRIES * (MEMBERS - 1));
-		settle();
+		for (j = 1; j < MEMBERS; j++) {
+			must_ioctl(group[i][j], IOC(SET_OUTPUT), group[0][0]);
+			must_ioctl(group[i][j], IOC(SET_OUTPUT), -1);
+		}
+		cost[i] = (now() - begin) / (MEMBERS - 1);
 	}
 	print_row("SET_OUTPUT, and back", cost);
 }
