@@ -245,6 +245,54 @@ TEST_F(inherit, slow_after_an_event_is_opened_on_the_thread)
 	EXPECT_EXACT(EXACT);
 }
 
+/* Only some threads may have it off, during an ioctl or when it has failed for them. */
+TEST_F(inherit, slow_while_a_member_is_disabled)
+{
+	if (geteuid())
+		SKIP(return, "needs root");
+	ASSERT_EQ(0, set_level(FAST_DEFAULT));
+	ASSERT_EQ(0, recording_add_group(&self->rec, fault_sampler(PERIOD)));
+	EXPECT_FAST(alternate_new_threads(self->first));
+	ASSERT_EQ(0, recording_ioctl(&self->rec, 2, PERF_EVENT_IOC_DISABLE, 0));
+	EXPECT_SLOW(alternate(self->first + 1, self->first + 2));
+	EXPECT_SLOW(alternate_new_threads(self->first));
+	ASSERT_EQ(0, recording_ioctl(&self->rec, 2, PERF_EVENT_IOC_ENABLE, 0));
+	EXPECT_FAST(alternate(self->first + 1, self->first + 3));
+	EXPECT_EXACT(EXACT);
+}
+
+/* Memory may be too fragmented for more, and the thread would be slow for life. */
+TEST_F(inherit, many_slots_take_no_more_than_a_page_at_a_time)
+{
+	struct perf_event_attr attr = counter_attr(PERF_TYPE_TRACEPOINT,
+						   tracepoint_id("kmem/kmalloc"));
+	struct counts large;
+	char filter[64];
+	int fd;
+
+	if (geteuid())
+		SKIP(return, "needs root");
+	ASSERT_EQ(0, set_level(FAST_DEFAULT));
+	while (self->rec.nr_events < MAX_EVENTS - 4)
+		ASSERT_GE(recording_add(&self->rec, sw_counter(PERF_COUNT_SW_DUMMY), NO_GROUP), 0);
+	ASSERT_EQ(MAX_EVENTS - 4, recording_add_group(&self->rec, fault_sampler(PERIOD)));
+
+	attr.inherit = 0;
+	attr.exclude_kernel = 0;
+	fd = event_open(&attr, -1, 0, -1);
+	ASSERT_GE(fd, 0);
+	snprintf(filter, sizeof(filter), "common_pid == %d && bytes_req > %zu", self->first->tid,
+		 page_size());
+	ASSERT_EQ(0, ioctl(fd, PERF_EVENT_IOC_SET_FILTER, filter));
+	ASSERT_EQ(0, ioctl(fd, PERF_EVENT_IOC_RESET, 0));
+
+	EXPECT_FAST(alternate_new_threads(self->first));
+	ASSERT_EQ(0, event_read(fd, attr.read_format, &large));
+	EXPECT_EQ(0, large.member[0].value);
+	EXPECT_EQ(0, check_samples(&self->rec, &self->team, MAX_EVENTS - 4, EXACT));
+	close(fd);
+}
+
 static int turn_off_and_on(struct recording *rec, int iteration)
 {
 	int err = set_level(FAST_OFF);

@@ -36,6 +36,41 @@ TEST_F(inherit, reset_races_with_switches)
 	EXPECT_EQ(0, race_cycles(self, &race_reset));
 }
 
+static __u64 cycles_of(FIXTURE_DATA(inherit) * self, int member)
+{
+	struct counts counts;
+
+	if (recording_read(&self->rec, 0, 1, &counts))
+		die("read");
+	return counts.member[member].value;
+}
+
+/* A twin that is not reset tells how much the counter had to lose. */
+TEST_F(inherit, reset_of_a_thread_that_runs_on_another_cpu)
+{
+	struct perf_event_attr twin = counter_attr(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
+	__u64 before, after, lost;
+
+	ASSERT_EQ(0, recording_add(&self->rec, cycles_sampler(100 * CYCLES_PERIOD), NO_GROUP));
+	ASSERT_EQ(1, recording_add(&self->rec, twin, 0));
+	ASSERT_EQ(2, recording_add(&self->rec, twin, 0));
+	spawn_threads(self->first, 1, 1);
+	worker_start(self->first + 1, act_burn, 300);
+	team_run(&self->team);
+
+	usleep(50000);
+	before = cycles_of(self, 1);
+	usleep(10000);
+	ASSERT_EQ(0, recording_ioctl(&self->rec, 2, PERF_EVENT_IOC_RESET, 0));
+	after = cycles_of(self, 1);
+	team_wait(&self->team);
+	worker_exit(self->first + 1);
+
+	lost = cycles_of(self, 1) - cycles_of(self, 2);
+	EXPECT_GE(lost, before - before / 10);
+	EXPECT_LE(lost, after + after / 10);
+}
+
 TEST_F(inherit, period_races_with_switches)
 {
 	EXPECT_EQ(0, race_cycles(self, &race_period));

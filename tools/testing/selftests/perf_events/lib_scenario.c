@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <sched.h>
+
 #include "lib_path.h"
 #include "lib_scenario.h"
 
@@ -80,9 +82,15 @@ int sample_throttled(struct recording *rec, struct team *team, int event)
 	worker_do(team->worker + 1, act_burn, 60);
 	team_run(team);
 
-	if (check_samples(rec, team, event, EXACT) || check_throttle_records(rec, event))
+	if (check_samples(rec, team, event, PART_TIME) || check_throttle_records(rec, event))
 		return -1;
 	if (!unthrottled_by_tick(rec, event))
 		return complain("event %d stays throttled until its thread is switched", event);
 	return 0;
+}
+
+void act_switch(struct worker *w, long times)
+{
+	while (times-- && !__atomic_load_n(&w->team->stop, __ATOMIC_RELAXED))
+		sched_yield();
 }

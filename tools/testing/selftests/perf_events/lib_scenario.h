@@ -20,4 +20,7 @@ int sample_short_turns(struct recording *rec, struct team *team, int event);
  */
 int sample_throttled(struct recording *rec, struct team *team, int event);
 
+/* Do nothing but switch: a number of @times, or until team_stop(). */
+void act_switch(struct worker *w, long times);
+
 #endif /* PERF_EVENTS_LIB_SCENARIO_H */
