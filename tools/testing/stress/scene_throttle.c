@@ -110,6 +110,18 @@ static int burn(struct stage *stage, long msecs)
 	return recording_drain(&stage->rec);
 }
 
+static int check_nr_samples(const struct recording *rec, size_t allowed)
+{
+	size_t nr = count_records(rec, PERF_RECORD_SAMPLE, 0), i;
+
+	if (nr == allowed)
+		return 0;
+	for (i = rec->nr_records > 6 ? rec->nr_records - 6 : 0; i < rec->nr_records; i++)
+		complain("record %zu: type %u at %llu ns, ip %#llx", i, rec->record[i].header.type,
+			 rec->record[i].time, rec->record[i].ip);
+	return complain("%zu samples, with limits that add up to %zu", nr, allowed);
+}
+
 /* The first thread's next faults must add @expected to @counter. */
 static int check_next_faults(struct stage *stage, int counter, int faults, __u64 expected)
 {
@@ -149,7 +161,9 @@ int scene_event_limit(struct stage *stage)
 	faults.inherit = 0;
 	stage_add(stage, leads ? attr : faults, NO_GROUP);
 	stage_add(stage, leads ? faults : attr, 0);
+	/* Each CPU's event has a limit of its own, so the thread must use only one. */
 	worker_do(stage->first, act_move, random_below(&stage->seed, 2));
+	team_settle(&stage->team);
 
 	for (i = 0; i < 3; i++) {
 		limit = 1 + random_below(&stage->seed, 6);
@@ -164,10 +178,8 @@ int scene_event_limit(struct stage *stage)
 		/* Long enough for a tick to restart what it should not. */
 		if (burn(stage, 10))
 			return -1;
-		if (count_records(rec, PERF_RECORD_SAMPLE, 0) != allowed)
-			return complain("%zu samples, with limits that add up to %zu",
-					count_records(rec, PERF_RECORD_SAMPLE, 0), allowed);
-		if (check_next_faults(stage, counter, 20, leads ? 0 : 20))
+		if (check_nr_samples(rec, allowed) ||
+		    check_next_faults(stage, counter, 20, leads ? 0 : 20))
 			return -1;
 
 		stage->hits += count_records(rec, PERF_RECORD_THROTTLE, 0) > throttles;

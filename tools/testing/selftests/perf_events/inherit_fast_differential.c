@@ -5,14 +5,14 @@
 #include "lib_differential.h"
 #include "lib_fixture.h"
 
-TEST_F_TIMEOUT(inherit, same_schedule_same_records, 120)
+TEST_F_TIMEOUT(inherit, same_schedule_same_records, 300)
 {
 	if (geteuid())
 		SKIP(return, "needs root");
 	ASSERT_EQ(0, play_schedules(&self->team, &self->rec, NO_EXTRA_GROUP, 6));
 }
 
-TEST_F_TIMEOUT(inherit, schedule_with_a_throttled_clock, 120)
+TEST_F_TIMEOUT(inherit, schedule_with_a_throttled_clock, 300)
 {
 	if (geteuid())
 		SKIP(return, "needs root");

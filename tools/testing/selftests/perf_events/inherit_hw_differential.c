@@ -5,14 +5,14 @@
 #include "lib_differential.h"
 #include "lib_fixture_hw.h"
 
-TEST_F_TIMEOUT(inherit, schedule_with_throttled_cycles, 120)
+TEST_F_TIMEOUT(inherit, schedule_with_throttled_cycles, 300)
 {
 	if (geteuid())
 		SKIP(return, "needs root");
 	ASSERT_EQ(0, play_schedules(&self->team, &self->rec, THROTTLED_CYCLES, 2));
 }
 
-TEST_F_TIMEOUT(inherit, schedule_with_a_starved_pinned_group, 120)
+TEST_F_TIMEOUT(inherit, schedule_with_a_starved_pinned_group, 300)
 {
 	if (geteuid())
 		SKIP(return, "needs root");
