@@ -74,8 +74,9 @@ fi
 
 # The console shows warnings and worse. While booting on emulated hardware only
 # a splat counts; from then on, anything but a slow emulator, tasks that are
-# moved off an offline CPU, and the power-off.
+# moved off an offline CPU, a setting that the selftests make, and the power-off.
 harmless='hrtimer: interrupt took|no longer affine to|select_fallback_rq: |reboot: Power down'
+harmless+='|Dynamic interrupt throttling disabled'
 if grep -Eq 'WARNING:|BUG:|Call [Tt]race:' "$log" ||
 	sed '0,/init: running/d' "$log" | grep -Ev "$harmless" >/dev/null; then
 	fail "the guest's kernel logged a warning"

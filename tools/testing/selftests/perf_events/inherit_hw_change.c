@@ -35,6 +35,7 @@ TEST_F(inherit, sample_inside_a_change_of_its_group_is_lost)
 
 	attr.inherit = 0;
 	attr.exclude_kernel = 0;
+	attr.disabled = 1;
 	attr.bp_type = HW_BREAKPOINT_X;
 	attr.bp_len = sizeof(long);
 	attr.bp_addr = kernel_symbol("perf_event__header_size");
@@ -43,6 +44,7 @@ TEST_F(inherit, sample_inside_a_change_of_its_group_is_lost)
 	if (!attr.bp_addr || recording_add(&self->rec, attr, NO_GROUP))
 		SKIP(return, "needs a breakpoint on perf_event__header_size()");
 
+	ASSERT_EQ(0, recording_ioctl(&self->rec, 0, PERF_EVENT_IOC_ENABLE, 0));
 	ASSERT_EQ(1, recording_add(&self->rec, member, 0));
 	ASSERT_EQ(0, recording_drain(&self->rec));
 	ASSERT_EQ(0, recording_read(&self->rec, 0, 0, &opened));

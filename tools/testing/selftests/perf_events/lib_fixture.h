@@ -42,6 +42,9 @@ FIXTURE_SETUP(inherit)
 {
 	restore_settings();
 	ASSERT_GE(nr_cpus(), 2);
+	/* Slow interrupts would lower the rate limit, and a throttled group misses faults. */
+	if (!geteuid())
+		ASSERT_EQ(0, change_setting(SYSCTL("perf_cpu_time_max_percent"), 0));
 	set_up(self);
 }
 
