@@ -224,6 +224,19 @@ static void two_phases(long pages)
 	run_threads(&second, 1);
 }
 
+static void keep_touching(long pages)
+{
+	for (;;) {
+		touch_pages(pages);
+		usleep(10000);
+	}
+}
+
+static void churn(long rate)
+{
+	churn_until_input(rate, touch_on_each_cpu);
+}
+
 static const struct mode {
 	const char *name;
 	void (*run)(long amount);
@@ -233,6 +246,7 @@ static const struct mode {
 	{ "demo", demo, 1000, "three threads and two children touch N, 2N ... 5N pages" },
 	{ "spin", spin, 10000000, "three threads loop N, 2N and 4N times" },
 	{ "touch", touch_pages, 100, "touch N pages" },
+	{ "forever", keep_touching, 100, "touch N pages and pause, until killed" },
 	{ "migrate", migrate, 100, "two threads touch N and 2N pages on each CPU" },
 	{ "reuse", reuse, 100, "four children in turn get the same pid (needs root)" },
 	{ "exec", child_exec, 100, "a child touches N pages before an exec and N after" },
@@ -241,6 +255,8 @@ static const struct mode {
 	{ "linger", linger, 100, "leave a child that has touched N pages; print its pid" },
 	{ "phases", two_phases, 100,
 	  "touch N, send SIGUSR2 to the parent, wait for input, touch N, and N in a new thread" },
+	{ "churn", churn, 500,
+	  "start N threads a second until input; those that stayed touch 20 pages on each CPU" },
 };
 
 int main(int argc, char **argv)

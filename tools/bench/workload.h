@@ -26,6 +26,9 @@ void join_thread(struct worker *w);
 void join_process(pid_t pid);
 void print_worker(const struct worker *w);
 
+#define CHURN_PAGES 20
+void churn_until_input(long rate, void (*work)(long amount));
+
 char *fresh_pages(long pages);
 extern long page_size;
 

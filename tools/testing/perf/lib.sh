@@ -147,14 +147,49 @@ report_sums() {
 		     /^ +[0-9]+ +[0-9]+:/ { print $2 + 0, $1, event }' | sums
 }
 
-# threads NAME: the table of perf report -T.
+# threads NAME [OPTION...]: the table of perf report -T. Kernel symbols are slow to load.
 threads() {
-	"$PERF" report -i "$1.data" -T --stdio -s dso | sed -n '/^# *PID  *TID/,$p'
+	"$PERF" report -i "$1.data" -T --stdio -s dso --kallsyms /dev/null "${@:2}" |
+		sed -n '/^# *PID  *TID/,$p'
 }
 
 # summary LINE: from the table to the numbers of "remainder", "total" or "sampled".
 summary() {
 	sed -n "s/^# *$1  *//p" | tr -s ' '
+}
+
+# marks: from the table to the kinds of its marks, or "none".
+marks() {
+	sed -n 's/^# \([a-z ]*\): .*/\1/p' | sort -u | paste -sd, | sed 's/^$/none/'
+}
+
+# throttled COMMAND...: run it while the kernel allows one sample a tick.
+throttled() {
+	local limit=/proc/sys/kernel/perf_event_max_sample_rate old status=0
+
+	old=$(cat "$limit")
+	echo 250 >"$limit"
+	"$@" || status=$?
+	echo "$old" >"$limit"
+	return "$status"
+}
+
+# perf_test NAME: the output of one of perf's own tests. A name would not
+# select the subtests, so go by the number.
+perf_test() {
+	local number
+
+	[ -e suite.list ] || "$PERF" test list >suite.list 2>&1
+	number=$(sed -n "s/^ *\([0-9]*\): $1\$/\1/p" suite.list)
+	"$PERF" test "${number:?there is no such test}" 2>&1
+}
+
+# attr_test NAME: the output of one of perf's attr tests, from ./attr if that exists.
+attr_test() {
+	local dir=/usr/libexec/perf-core/tests
+
+	[ -d attr ] || cp -r "$dir/attr" .
+	python3 -W ignore "$dir/attr.py" -d attr -p "$(command -v "$PERF")" -v -t "$1" 2>&1
 }
 
 # attrs NAME: one line for each event.

@@ -52,14 +52,35 @@ all_is_remainder() {
 	threads totals >totals.table
 	holds "$(summary total <totals.table | cut -d' ' -f1) > 100"
 	same "$(summary total <totals.table)" "$(summary remainder <totals.table)"
+	same kernel "$(marks <totals.table)"
+}
+
+children_left_out_are_marked() {
+	record_group alone -s workload demo 10
+	same 'kernel,not inherited' "$(threads alone | marks)"
+}
+
+perf_test_misses_the_exit_records() {
+	{ perf_test 'perf record leader sampling of threads and children' || true; } | grep FAILED
+}
+
+# Software events stand in for the hardware ones.
+attr_expectations_without_inherit() {
+	cp -r /usr/libexec/perf-core/tests/attr .
+	sed -i 's/cycles/cpu-clock/; s/instructions/task-clock/; s/^config=0|1$/&\ntype=1/' \
+		attr/test-record-group2
+	attr_test test-record-group2 | tee attr.out
+	lacks 'FAILED\|unsupp\|skipped' attr.out
+	attr_test test-record-group2-inherit | grep skipped
 }
 
 case $(uname -r) in
 6.1.*)
 	run_tests group_falls_back_and_warns lone_event_falls_back_and_warns \
-		other_events_keep_inherit no_warning_when_nothing_is_left_out all_is_remainder
+		other_events_keep_inherit no_warning_when_nothing_is_left_out all_is_remainder \
+		children_left_out_are_marked attr_expectations_without_inherit
 	;;
 *)
-	run_tests group_follows_children tid_reuse all_is_remainder
+	run_tests group_follows_children tid_reuse all_is_remainder perf_test_misses_the_exit_records
 	;;
 esac

@@ -71,13 +71,8 @@ overwrite_that_never_wrapped_is_whole() {
 
 # The clock ticks 50 times as often as the kernel allows.
 throttling() {
-	local limit=/proc/sys/kernel/perf_event_max_sample_rate old
-
-	old=$(cat "$limit")
-	echo 250 >"$limit"
-	record throttled -s -c 80000 -e '{task-clock,cpu-clock,page-faults}:S' workload demo 1000 ||
-		true
-	echo "$old" >"$limit"
+	throttled record throttled -s -c 80000 -e '{task-clock,cpu-clock,page-faults}:S' \
+		workload demo 1000
 
 	"$PERF" report -i throttled.data --stats >throttled.stats
 	grep -q ' THROTTLE' throttled.stats

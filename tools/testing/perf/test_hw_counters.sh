@@ -12,6 +12,7 @@ totals_are_in_proportion() {
 	record spin -s -c "$period" -e '{cycles,instructions}:uS' workload spin "$rounds"
 	threads spin >spin.table
 	same '0 0' "$(summary remainder <spin.table)"
+	same none "$(marks <spin.table)"
 	same '100 200 400' "$(awk 'NR == FNR { all[$2] = $4; next }
 		!unit { unit = all[$1] }
 		{ printf "%.0f\n", 100 * all[$1] / unit }' spin.table spin.truth | xargs)"
@@ -52,16 +53,27 @@ frequency_mode() {
 
 # The emulated PMU has no cache-misses, so instructions stand in for them.
 attr_expectations() {
-	local dir=/usr/libexec/perf-core/tests test
+	local test
 
-	cp -r "$dir/attr" .
-	sed -i 's/cache-misses/instructions/; s/^config=3$/config=1/' attr/test-record-group-sampling
-	for test in test-record-group-sampling test-record-group2; do
-		python3 -W ignore "$dir/attr.py" -d attr -p "$(command -v "$PERF")" -v -t "$test" 2>&1 |
-			tee attr.out
-		lacks 'FAILED\|unsupp' attr.out
+	cp -r /usr/libexec/perf-core/tests/attr .
+	sed -i 's/cache-misses/instructions/; s/^config=3$/config=1/' attr/test-record-group-sampling*
+	for test in test-record-group{-sampling,2}; do
+		attr_test "$test-inherit" | tee attr.out
+		grep -q running attr.out
+		lacks 'FAILED\|unsupp\|skipped' attr.out
+		attr_test "$test" | grep skipped
+	done
+}
+
+# A perf that leaves inherit off for no reason must not pass.
+attr_expectations_can_fail() {
+	local test
+
+	for test in test-record-group{-sampling,2}-inherit; do
+		sed -i 's/--no-bpf-event/& --no-inherit/' "attr/$test"
+		{ attr_test "$test" || true; } | grep FAILED
 	done
 }
 
 run_tests totals_are_in_proportion samples_cover_the_totals periods_are_the_threads_own \
-	instructions_per_cycle frequency_mode attr_expectations
+	instructions_per_cycle frequency_mode attr_expectations attr_expectations_can_fail

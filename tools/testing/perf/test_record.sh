@@ -160,7 +160,19 @@ invalid_member() {
 	lacks 'cannot inherit' invalid.log
 }
 
+member_that_the_kernel_cannot_read() {
+	local command status
+
+	for command in record top; do
+		status=0
+		timeout 20 "$PERF" "$command" -e '{page-faults,duration_time}:S' -p $$ </dev/null \
+			>/dev/null 2>tool.log || status=$?
+		grep 'duration_time.* cannot be read' tool.log
+		holds "$status != 0"
+	done
+}
+
 run_tests threads_and_children asks_for_no_times lone_event tid_reuse child_exec \
 	exec_by_a_thread migration attach unprivileged frequency_mode two_samplers \
 	two_samplers_and_exec_by_a_thread member_that_samples_without_reading sampling_sibling \
-	mixed_sample_types not_inherited cpu_wide invalid_member
+	mixed_sample_types not_inherited cpu_wide invalid_member member_that_the_kernel_cannot_read

@@ -4,14 +4,9 @@
 # shellcheck source=tools/testing/perf/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-"$PERF" test list >suite.list 2>&1
-
-# passes NAME COUNT: a name would not select the subtests, so go by the number.
+# passes NAME COUNT
 passes() {
-	local number
-
-	number=$(sed -n "s/^ *\([0-9]*\): $1\$/\1/p" suite.list)
-	"$PERF" test "${number:?there is no such test}" 2>&1 | tee suite.out
+	perf_test "$1" | tee suite.out
 	same "$2" "$(grep -c ': Ok$' suite.out)"
 }
 

@@ -16,6 +16,7 @@ truth() {
 # balances TABLE: the rows alone add up to the total of both members.
 balances() {
 	same '0 0' "$(summary remainder <"$1")"
+	same none "$(marks <"$1")"
 	same "$(awk '$1 != "#" { a += $3; b += $4 } END { print a, b }' "$1")" "$(summary total <"$1")"
 }
 
@@ -117,6 +118,24 @@ group_read_by_one_member() {
 	balances half.table
 }
 
+# Only a leader can be pinned, so the kernel refuses the group.
+broken_weak_group() {
+	local modifier
+
+	for modifier in W SW; do
+		record weak -s -c "$PERIOD" -e "{page-faults,minor-faults:D}:$modifier" workload demo 100
+		lacks WARNING weak.log
+		threads weak >weak.table
+		same "$(truth weak)" "$(rows weak <weak.table)"
+		same "$(truth weak)" "$(awk '$1 != "#" { print $2, $4 }' weak.table | of_workers weak | sort)"
+		balances weak.table
+		same "$(summary total <weak.table | cut -d' ' -f1)" "$(summary total <weak.table | cut -d' ' -f2)"
+		samples weak >weak.samples
+		same "$PERIOD" "$(periods page-faults <weak.samples)"
+		same "$PERIOD" "$(periods minor-faults <weak.samples)"
+	done
+}
+
 in_a_pipe() {
 	"$PERF" record -o - -s -c "$PERIOD" -e "$GROUP" bash -c 'workload demo 100 >pipe.truth' >pipe.data
 	threads pipe >pipe.table
@@ -133,5 +152,5 @@ missing_total_is_said() {
 run_tests row_for_every_thread share_of_the_samples unsampled_is_in_no_symbol raw_style dump \
 	never_sampled reused_tid_has_a_row_each_time exec_by_a_thread_has_its_own_row \
 	one_row_for_all_cpus ten_thousand_tasks live_thread_is_the_remainder \
-	lost_records_are_the_remainder without_leader_sampling group_read_by_one_member in_a_pipe \
-	missing_total_is_said
+	lost_records_are_the_remainder without_leader_sampling group_read_by_one_member \
+	broken_weak_group in_a_pipe missing_total_is_said

@@ -1,0 +1,142 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# -p on a process whose threads come and go. ROUNDS says how often to attach.
+# shellcheck source=tools/testing/perf/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+# start_churn NAME: it goes on until stop_churn, or the end of the test.
+start_churn() {
+	rm -f input
+	mkfifo input
+	workload churn 500 <input >"$1.truth" &
+	target=$!
+	exec {input}>input
+}
+
+stop_churn() {
+	echo >&"$input"
+	exec {input}>&-
+	wait "$target"
+}
+
+# attach NAME COMMAND ARG...: record the churn, with COMMAND run in the middle.
+attach() {
+	local name=$1 perf control ack
+
+	start_churn "$name"
+	rm -f control ack
+	mkfifo control ack
+	exec {control}<>control {ack}<>ack
+	"$PERF" record -B -N --no-bpf-event -o "$name.data" -c "$PERIOD" -p "$target" \
+		--control fifo:control,ack "${@:3}" 2>"$name.log" {input}>&- &
+	perf=$!
+	echo ping >&"$control"
+	until read -r -t 0.2 -u "$ack"; do
+		kill -0 "$perf" || { cat "$name.log"; return 1; }
+	done
+	"$2" "$perf"
+	stop_churn
+	echo stop >&"$control"
+	wait "$perf"
+	exec {control}>&- {ack}>&-
+}
+
+pause() {
+	sleep 0.1
+}
+
+# counted_once NAME COLUMN: each worker that stayed has the 20 pages that it touched
+# on every CPU after perf attached, and no more than the faults of its whole life.
+counted_once() {
+	same "$(cut -d' ' -f1 "$1.truth" | sort)" "$(awk -v least="$((20 * $(nproc)))" -v column="$2" '
+		NR == FNR { most[$1] = $3; next }
+		$1 != "#" && $column >= least && $column <= most[$2] { print $2 }' \
+		"$1.truth" "$1.table" | sort)"
+}
+
+every_thread_has_the_whole_group_once() {
+	local round
+
+	for ((round = 0; round < ${ROUNDS:-3}; round++)); do
+		attach whole pause -s -m 1024 -e "$GROUP"
+		lacks "WARNING\|Couldn't" whole.log
+		threads whole >whole.table
+		counted_once whole 3
+		counted_once whole 4
+		same '0 0' "$(summary remainder <whole.table)"
+		lacks '^# \(missing\|kernel\|lost\)' whole.table
+	done
+}
+
+every_thread_has_every_group() {
+	attach many pause -s -m 1024 -e "$GROUP" -e '{major-faults,cs,page-faults}' -e minor-faults
+	lacks "WARNING\|Couldn't" many.log
+	threads many >many.table
+	counted_once many 4
+	counted_once many 7
+	counted_once many 8
+}
+
+without_totals() {
+	attach plain pause -m 1024 -e "$GROUP"
+	samples plain >plain.samples
+	same "$PERIOD" "$(periods page-faults <plain.samples)"
+	same "$(cut -d' ' -f1 plain.truth | sort)" \
+		"$(awk '$3 == "minor-faults" { print $1 }' plain.samples | of_workers plain | sort -u)"
+}
+
+threads_that_exit_are_ignored() {
+	local round
+
+	for ((round = 0; round < ${ROUNDS:-3}; round++)); do
+		attach alone pause --no-inherit -e '{page-faults,minor-faults}'
+		same "$PERIOD" "$(samples alone | periods minor-faults)"
+	done
+}
+
+has_files() {
+	(($(compgen -G 'switch.data.*' | wc -l) >= $1))
+}
+
+switch_often() {
+	local n
+
+	for n in {1..8}; do
+		kill -USR2 "$1"
+		wait_for has_files "$n"
+		# File names have a resolution of 10 ms.
+		sleep 0.02
+	done
+}
+
+# Twins differ only by the faults that are counted while one read() is under way.
+totals_while_threads_come_and_go() {
+	local file first second
+
+	attach switch switch_often -s -m 1024 --switch-output -e '{page-faults,page-faults}:S'
+	lacks "Couldn't" switch.log
+	for file in switch.data.*; do
+		mv "$file" one.data
+		read -r first second < <(threads one | summary total)
+		holds "$first > 0 && $first - $second <= $(nproc) && $second - $first <= $(nproc)"
+	done
+}
+
+# Nearly all faults are taken in touch_pages.
+top_shows_the_members() {
+	local target top
+
+	workload forever 500 &
+	target=$!
+	rm -f input
+	mkfifo input
+	timeout -k 2 40 stdbuf -oL "$PERF" top --stdio -d 1 -c 100 -s sym -p "$target" \
+		-e "$GROUP" 0<>input >top.out &
+	top=$!
+	# shellcheck disable=SC2064
+	trap "kill $target $top; tail -n 20 top.out" EXIT
+	wait_for grep -Eq '^ *[0-9.]+% +([5-9][0-9]|100)\.[0-9]+% .*touch_pages' top.out
+}
+
+run_tests every_thread_has_the_whole_group_once every_thread_has_every_group without_totals \
+	threads_that_exit_are_ignored totals_while_threads_come_and_go top_shows_the_members

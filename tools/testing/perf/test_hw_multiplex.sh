@@ -1,0 +1,51 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Two groups that do not fit on the emulated Arm PMU together.
+# shellcheck source=tools/testing/perf/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+H='{cycles,r08,r08,r08,r08}:S'
+spin=(workload spin 5000000)
+
+instructions() {
+	summary total <"$1.table" | cut -d' ' -f"$2"
+}
+
+one_group_has_no_mark() {
+	record one -s -c 1000000 -e "$H" "${spin[@]}"
+	threads one >one.table
+	same none "$(marks <one.table)"
+}
+
+# The share must be the one by which the count falls short of a run without multiplexing.
+share_of_the_time() {
+	local shares group whole counted
+
+	record two -s -c 1000000 -e "$H" -e "$H" "${spin[@]}"
+	threads two >two.table
+	same multiplexed,partial "$(marks <two.table)"
+	mapfile -t shares < <(sed -n 's/^# multiplexed: .* ran \([0-9]*\)\.[0-9]*% .*/\1/p' two.table)
+	same 2 "${#shares[@]}"
+	whole=$(instructions one 2)
+	for group in 0 1; do
+		counted=$((100 * $(instructions two $((2 + 5 * group))) / whole))
+		holds "${shares[group]} >= $counted - 3 && ${shares[group]} <= $counted + 3"
+	done
+}
+
+marks_survive_flattening() {
+	"$PERF" inject --flatten-groups -i two.data -o flat.data
+	grep multiplexed two.table
+	same "$(cat two.table)" "$(threads flat)"
+}
+
+# Without an exit there is no row, and only the total has the times.
+thread_that_is_still_alive() {
+	record alive -s -c 1000000 -e "$H" -e "$H" bash -c \
+		'workload spin 1000000000 & echo $! >alive.pid; sleep 0.1'
+	kill "$(cat alive.pid)"
+	threads alive >alive.table
+	same 2 "$(grep -c '^# multiplexed: .* ran [45][0-9]\.' alive.table)"
+}
+
+run_tests one_group_has_no_mark share_of_the_time marks_survive_flattening thread_that_is_still_alive

@@ -1,0 +1,137 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# perf report -T says when its numbers are not exact, and why.
+DATA=$(cd "$(dirname "$0")" && pwd)/data
+# shellcheck source=tools/testing/perf/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+CLOCKS='{cpu-clock/name=lead/,cpu-clock/name=twin/}:S'
+
+# marked NAME KINDS: in the table, and with a warning.
+marked() {
+	threads "$1" >"$1.table" 2>"$1.err"
+	same "$2" "$(marks <"$1.table")"
+	grep -q 'per-thread counts are' "$1.err"
+}
+
+# stays_marked NAME KINDS: and in the same words after flattening.
+stays_marked() {
+	marked "$@"
+	"$PERF" inject --flatten-groups -i "$1.data" -o "$1-flat.data"
+	same "$(grep '^# [a-z ]*: ' "$1.table")" "$(threads "$1-flat" | grep '^# [a-z ]*: ')"
+}
+
+exact_counts_have_no_mark() {
+	record_group exact -s workload migrate
+	threads exact >exact.table 2>exact.err
+	same none "$(marks <exact.table)"
+	lacks . exact.err
+}
+
+throttling() {
+	throttled record fast -s -c 200000 -e "$CLOCKS" workload spin 3000000
+	stays_marked fast throttled
+	grep '^# throttled: lead, twin may be short: the kernel stopped lead ' fast.table
+	same throttled "$(threads fast --pretty=raw | marks)"
+}
+
+throttling_in_a_pipe() {
+	throttled "$PERF" record -o - -s -c 200000 -e "$CLOCKS" \
+		bash -c 'workload spin 3000000 >/dev/null' >pipe.data
+	stays_marked pipe throttled
+}
+
+# The first file has all of the throttling, and the totals of the second are short by it.
+throttling_in_an_earlier_file() {
+	local files
+
+	# shellcheck disable=SC2016
+	throttled record switch -s -c 200000 -e "$CLOCKS" --switch-output bash -c '
+		workload spin 3000000
+		echo 100000 >/proc/sys/kernel/perf_event_max_sample_rate
+		sleep 0.1
+		kill -USR2 $PPID
+		until compgen -G "switch.data.*"; do sleep 0.1; done
+		sleep 0.1'
+	files=(switch.data.*)
+	same 2 "${#files[@]}"
+	mv "${files[1]}" later.data
+	stays_marked later throttled
+}
+
+# The workload stops perf, so that nothing drains the one page of buffer.
+lost_records() {
+	# shellcheck disable=SC2016
+	record_group lost -s -m 1 bash -c 'kill -STOP $PPID; workload many 200; kill -CONT $PPID'
+	stays_marked lost "$(threads lost | marks | grep '^lost\(,unreported\)\?$')"
+	holds "$(sed -n 's/^# lost: \([0-9]*\) .*/\1/p' lost.table) >= 200 - $(grep -vc '^#' lost.table)"
+}
+
+# Only CPU 0's buffer is full when the workers exit, so their rows lack that CPU.
+row_that_lost_one_cpu() {
+	# shellcheck disable=SC2016
+	record short -s -m 1 -c 1000000 -e "$GROUP" bash -c \
+		'kill -STOP $PPID; workload many 200 >/dev/null; workload migrate; kill -CONT $PPID'
+	threads short >short.table
+	same 2 "$(awk 'NR == FNR { all[$1] = $3; next } $1 != "#" && $3 < all[$2]' \
+		short.truth short.table | wc -l)"
+	same "$(cut -d' ' -f1 short.truth | sort)" \
+		"$(sed -n 's/^# partial: .* TID //p' short.table | grep -o '[0-9]* (' | tr -d ' (' |
+			of_workers short | sort)"
+}
+
+overwritten_records() {
+	record_group ring -s --overwrite -m 1 workload many 200
+	threads ring | marks | grep overwritten
+}
+
+event_that_threads_lack() {
+	record lack -s -c "$PERIOD" -e page-faults -e minor-faults/no-inherit/ workload demo 10
+	marked lack 'missing,not inherited'
+	same "$(cut -d' ' -f1 lack.truth | sort)" \
+		"$(sed -n 's/^# missing: minor-faults.* TID //p' lack.table | tr -d , | xargs -n 1 | sort)"
+}
+
+# At a frequency, a sample carries the period that the kernel has chosen for the next.
+share_above_the_total() {
+	local share
+
+	record freq -s -e page-faults workload demo 100
+	threads freq >freq.table
+	share=$(summary sampled <freq.table | tr -d '.%')
+	same "$( ((10#$share > 10000)) && echo oversampled || echo none)" "$(marks <freq.table)"
+
+	# That does not always come to more than 100%. In this recording it did.
+	cp "$DATA/linux-7.3-freq.data" over.data
+	marked over kernel,oversampled
+	grep 'estimates at a frequency' over.table
+}
+
+what_to_record_instead() {
+	record_group plain workload touch
+	marked plain 'no counts'
+	grep "perf record -s" plain.table
+
+	record_group all -s -a workload touch
+	grep 'WARNING: -s' all.log
+	marked all 'no counts'
+	grep 'not -a or -C' all.table
+}
+
+no_total() {
+	"$PERF" record -o - -s -c "$PERIOD" -e "$GROUP" workload touch | refile no-totals >cut.data
+	same 'no total' "$(threads cut | marks)"
+}
+
+# Stock Linux 7.3 reports a member once for each that follows it, and not the first thread.
+kernel_without_the_series() {
+	cp "$DATA"/linux-7.3-exits.{data,truth} .
+	stays_marked linux-7.3-exits kernel
+	same "$(awk '{ print $1, $3, $3 }' linux-7.3-exits.truth)" \
+		"$(awk '$1 != "#" { print $2, $4, $5 }' linux-7.3-exits.table)"
+	lacks '^# *remainder.* -' linux-7.3-exits.table
+}
+
+run_tests exact_counts_have_no_mark throttling throttling_in_a_pipe throttling_in_an_earlier_file \
+	lost_records row_that_lost_one_cpu overwritten_records event_that_threads_lack \
+	share_above_the_total what_to_record_instead no_total kernel_without_the_series
