@@ -1,32 +1,79 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# make test-teeth: each kernel that lacks the series must fail the tests that
-# tell what is wrong with it.
+# make test-teeth: each kernel that lacks the series, or breaks one of its
+# invariants, must fail the tests that tell what is wrong with it.
 # shellcheck source=tools/testing/lib.sh
 . "$(dirname "$0")/lib.sh"
-export ARCH=${ARCH:-x86_64} ICOUNT=0
+export ICOUNT=0
+
+choose_suites stock mutations
+log=$SCRATCH/log
+
+# run PARTS PATTERN
+run() {
+	PARTS=$1 "$VM/run.sh" "$(each "$2")" >"$log" </dev/null || true
+}
+
+# verdict 'ok'|'not ok' TEST: is that what the last run said of it?
+verdict() {
+	grep -Eq "^$1 [0-9]+ $2\$" "$log"
+}
 
 # bites NAME PARTS PATTERN
 bites() {
-	local log=$SCRATCH/log kernel part test
+	local kernel part test
 
-	PARTS=$2 "$VM/run.sh" "$(each "$3")" >"$log" || true
+	run "$2" "$3"
 	sed -n 's/^not ok [0-9]* /# fails: /p' "$log"
 	echo "# $1: $(grep -c '^not ok ' "$log") fail, $(grep -c '^ok ' "$log") pass"
 	while read -r kernel part test; do
 		[ "$kernel $part" != "$FLAVOUR-$BASE $1" ] ||
-			check "$FLAVOUR $BASE fails $test" grep -Eq "^not ok [0-9]+ $test( |\$)" "$log"
+			check "$FLAVOUR $BASE fails $test" verdict 'not ok' "$test( .*)?"
 	done <"$TESTING/teeth.txt"
 }
 
-for base in $(chosen_bases); do
+stock() {
+	local flavour
+
 	for flavour in stock nocheck; do
-		[[ $flavour = stock || -d $TESTING/nocheck/$base ]] || continue
-		export BASE=$base FLAVOUR=$flavour
-		bites selftests selftests '/opt/selftests/inherit_!(hw*|fast*)'
-		bites perf "tool stock-tool bench perf" '/opt/perf/test_@(record|totals).sh'
-		[ "$flavour" != stock ] || PARTS="tool bench perf" \
-			suite "perf does what it can on stock $base" "$VM/run.sh" /opt/perf/stock_kernel.sh
+		[[ $flavour = stock || -d $TESTING/nocheck/$BASE ]] || continue
+		export FLAVOUR=$flavour
+		ARCH=${ARCH:-x86_64} bites selftests selftests '/opt/selftests/inherit_!(hw*)'
+		[ "$flavour ${ARCH:-arm64}" != "stock arm64" ] ||
+			ARCH=arm64 ICOUNT=1 bites pmu selftests '/opt/selftests/inherit_hw!(_race*)'
+		ARCH=${ARCH:-x86_64} bites perf "tool stock-tool bench perf" '/opt/perf/test_@(record|totals).sh'
+		[ "$flavour" != stock ] || ARCH=${ARCH:-x86_64} PARTS="tool bench perf" \
+			suite "perf does what it can on stock $BASE" "$VM/run.sh" /opt/perf/stock_kernel.sh
+	done
+}
+
+# catches N PROGRAM TEST: it passes on the mutant kernel until mutation N is turned on.
+catches() {
+	local control=$SCRATCH/control-$BASE-$2
+
+	[[ $2 = inherit_hw* && $2 != *_race ]] && ICOUNT=1 || ICOUNT=0
+	[ -e "$control" ] || log=$control run selftests "/opt/selftests/$2"
+	BOOT_ARGS=perf_mutation=$1 run selftests "/opt/selftests/$2"
+	log=$control verdict ok "inherit.$3" && verdict 'not ok' "inherit.$3"
+}
+
+# On arm64, which has a PMU and NMIs.
+mutations() {
+	local number program test invariants
+
+	invariants=$(sed -En 's/^([0-9]+)\. .*/\1/p' "$TOP/Documentation/design.rst")
+	for number in $invariants; do
+		read -r program test < <(sed -n "s/^# $number //p" "$TESTING/mutations.sed") ||
+			die "invariant $number has no mutation"
+		FLAVOUR=mutant ARCH=arm64 ICOUNT=0 \
+			check "$BASE: $test catches the breach of invariant $number" \
+			catches "$number" "$program" "$test"
+	done
+}
+
+for name in $SUITES; do
+	for base in $(chosen_bases); do
+		BASE=$base "$name"
 	done
 done
 summary

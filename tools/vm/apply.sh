@@ -7,9 +7,10 @@
 . "$(dirname "$0")/lib.sh"
 one_target
 
-source=$1
+source=$1 edits=/dev/null
 case $FLAVOUR in
-patched) patches=("${PATCHES:-$TOP/patches}/$BASE"/*.patch) ;;
+patched | mutant) patches=("${PATCHES:-$TOP/patches}/$BASE"/*.patch) ;;&
+mutant) edits=$TOP/tools/testing/mutations.sed ;;
 stock) patches=() ;;
 nocheck)
 	patches=("$TOP/tools/testing/nocheck/$BASE"/*.patch)
@@ -23,7 +24,8 @@ apply() {
 	stage "applying ${#patches[@]} patches to ${source##*/} with git am"
 	sparse_tree "$source" "$1/kernel" "${patches[@]}" </dev/null
 	rm -rf "$1/kernel/.git"
+	[ "$FLAVOUR" != mutant ] || sed -Ei -f "$edits" "$1"/kernel/kernel/events/{core.c,handover.[ch]}
 	[ ! -d "$1/kernel/tools" ] || mv "$1/kernel/tools" "$1/perf"
 }
 
-cached "series-${source##*/}-$(cat /dev/null "${patches[@]}" | digest)" apply
+cached "series-${source##*/}-$(cat "$edits" "${patches[@]}" | digest)" apply

@@ -79,8 +79,8 @@ check_settings() {
 	esac
 
 	case ${FLAVOUR:=patched} in
-	patched | stock | nocheck) ;;
-	*) die "unknown FLAVOUR '$FLAVOUR': use patched, stock or nocheck" ;;
+	patched | stock | nocheck | mutant) ;;
+	*) die "unknown FLAVOUR '$FLAVOUR': use patched, stock, nocheck or mutant" ;;
 	esac
 
 	[[ ${JOBS:=$(nproc)} =~ ^[1-9][0-9]*$ ]] || die "JOBS must be a positive number, not '$JOBS'"
