@@ -60,7 +60,8 @@ mbox:
 ## Test it (both bases and both architectures, unless BASE or ARCH names one)
 ##   test          lint, then the selftests, perf tests and a short stress run; SUITES picks
 ##   lint          checkpatch, shellcheck, and no new warning from W=1 or sparse
-##   test-teeth    the same tests must fail on stock kernels, and with only the check deleted
+##   test-teeth    the same tests must fail: SUITES=stock on kernels without the series,
+##                 SUITES=mutations on one that breaks each invariant in turn
 ##   test-native   the selftests, on the running kernel
 ##   test-builds   each patch by itself, unusual configs, point releases, ways to install
 ##   test-regress  the kernel's own selftests and perf test, stock against patched
@@ -79,7 +80,7 @@ lint:
 	SUITES=lint tools/testing/run.sh
 
 test-teeth:
-	$(PACKAGES_ONE)
+	ARCH= $(PACKAGES)
 	tools/testing/teeth.sh
 
 test-native:
