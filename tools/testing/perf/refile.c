@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Edit a recording in perf's pipe format, from stdin to stdout, into one that
- * perf record does not write on demand. All events must have one sample_type,
- * with a group in PERF_SAMPLE_READ as its last field.
+ * perf record does not write on demand. All events must have one sample_type.
+ * The edits of counts want a group in PERF_SAMPLE_READ as its last field.
  */
 #include <err.h>
 #include <linux/perf_event.h>
@@ -13,7 +13,10 @@
 #include <string.h>
 
 #define RECORD_HEADER_ATTR	64	/* The first type that is perf's own. */
+#define RECORD_HEADER_FEATURE	80
 #define PIPE_HEADER_SIZE	16
+#define NEWER_ATTR_SIZE		160
+#define CONTEXT_USER_DEFERRED	-640
 
 #define BEFORE_STREAM_ID	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | \
 				 PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR | PERF_SAMPLE_ID)
@@ -110,6 +113,68 @@ static bool set_read_nr(uint64_t nr)
 	return true;
 }
 
+/* Make the attrs larger, and set one bit, counted from their start. */
+static bool newer_attr(uint64_t bit)
+{
+	char *bytes = (char *)rec.words;
+	int extra = NEWER_ATTR_SIZE - attr.size;
+
+	if (rec.header.type != RECORD_HEADER_ATTR)
+		return true;
+	if (extra < 0 || bit >= NEWER_ATTR_SIZE * 8)
+		errx(1, "the attr or the bit is too large");
+
+	memmove(bytes + NEWER_ATTR_SIZE, bytes + attr.size,
+		nr_words() * sizeof(uint64_t) - attr.size);
+	memset(bytes + attr.size, 0, extra);
+	rec.header.size += extra;
+	rec.attr.size = NEWER_ATTR_SIZE;
+	rec.words[bit / 64] |= 1ULL << bit % 64;
+	return true;
+}
+
+/* As if each event had been opened on many more CPUs and threads. */
+static bool more_ids(uint64_t nr)
+{
+	static uint64_t next = 1ULL << 32;
+
+	for (; rec.header.type == RECORD_HEADER_ATTR && nr; nr--) {
+		if (rec.header.size > UINT16_MAX - sizeof(uint64_t))
+			errx(1, "too many ids");
+		rec.words[nr_words()] = next++;
+		rec.header.size += sizeof(uint64_t);
+	}
+	return true;
+}
+
+/* Give the feature with the host's name another number. */
+static bool renumber_hostname(uint64_t feature)
+{
+	if (rec.header.type == RECORD_HEADER_FEATURE && rec.words[0] == 3)
+		rec.words[0] = feature;
+	return true;
+}
+
+/* An exit record is as large as a throttle record, and larger than a lost one. */
+static bool retype_exits(uint64_t type)
+{
+	if (rec.header.type == PERF_RECORD_EXIT)
+		rec.header.type = type;
+	return true;
+}
+
+/* End each callchain, which must be the last field, as if more were to come. */
+static bool defer_callchains(uint64_t cookie)
+{
+	if (rec.header.type == PERF_RECORD_SAMPLE) {
+		rec.words[fields(BEFORE_READ)] += 2;
+		rec.words[nr_words()] = CONTEXT_USER_DEFERRED;
+		rec.words[nr_words() + 1] = cookie;
+		rec.header.size += 2 * sizeof(uint64_t);
+	}
+	return true;
+}
+
 /* An edit changes rec, and returns whether to keep it. */
 static const struct edit {
 	const char *name;
@@ -122,6 +187,11 @@ static const struct edit {
 	{ "set-count", set_count },
 	{ "set-sample-nr", set_sample_nr },
 	{ "set-read-nr", set_read_nr },
+	{ "newer-attr", newer_attr },
+	{ "more-ids", more_ids },
+	{ "renumber-hostname", renumber_hostname },
+	{ "retype-exits", retype_exits },
+	{ "defer-callchains", defer_callchains },
 	{}
 };
 

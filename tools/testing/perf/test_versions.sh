@@ -1,0 +1,162 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The recordings of other versions of perf: see data/README.
+DATA=$(realpath "$(dirname "$0")/data")
+# shellcheck source=tools/testing/perf/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+FORMS=(file zfile pipe zpipe)
+BARE=(--symfs /dev --kallsyms /dev/null)
+
+# Versions differ in the widths of their columns.
+squeeze() {
+	awk '{ $1 = $1; print }'
+}
+
+list() {
+	"$PERF" script -i "$1" -F comm,pid,tid,time,period,event,ip,dso --ns "${BARE[@]}" | squeeze
+}
+
+# opens WRITER: each form has the samples that WRITER saw in it, with no message.
+# The stock perf finds them too, once they are flattened.
+opens() {
+	local form name
+
+	for form in "${FORMS[@]}"; do
+		name=$DATA/$1/$form
+		same "$(squeeze <"$name.samples")" "$(list "$name.data" 2>&1)"
+	done
+	for form in file zpipe; do
+		name=$DATA/$1/$form
+		"$PERF" inject --flatten-groups -i "$name.data" -o flat.data 2>&1 | tee messages
+		lacks . messages
+		same "$(squeeze <"$name.samples")" "$(PERF=$STOCK list flat.data 2>&1)"
+	done
+	same "$(awk '{ n += $4 } END { print n }' "$name.samples")" \
+		"$("$PERF" report -i - --stdio --no-group -F period,comm <"$name.data" |
+			awk '/^ +[0-9]/ { n += $1 } END { print n }')"
+}
+
+stock_6_1() { opens stock-6.1; }
+stock_6_12() { opens stock-6.12; }
+stock_7_3() { opens stock-7.3; }
+first_6_1() { opens 2b1c96e-6.1; }
+first_6_12() { opens 2b1c96e-6.12; }
+
+# Every line is still there, and only the table of -T has new ones: comments.
+prints_as_before() {
+	local base form name command
+
+	base=$("$PERF" version | grep -o '[0-9]*\.[0-9]*' | head -n 1)
+	for form in "${FORMS[@]}"; do
+		name=$DATA/2b1c96e-$base/$form
+		sed -n 's/^\$ //p' "$name.printed" | while read -r command; do
+			echo "\$ $command"
+			# shellcheck disable=SC2086  # the command has arguments
+			"$PERF" $command -i "$name.data" "${BARE[@]}" | sed '/^# (/d'
+		done >printed
+		awk 'NR == FNR { old[++n] = $0; next }
+		     i < n && $0 == old[i + 1] { i++; table += /^# *PID  *TID/; next }
+		     !(table && /^#/) { print "new: " $0; bad = 1 }
+		     END { if (i < n) print "lost: " old[i + 1]; exit bad || i < n || !table }' \
+			"$name.printed" printed
+	done
+}
+
+newer_features_are_named() {
+	local form
+
+	for form in file pipe; do
+		"$PERF" report --header-only -i "$DATA/stock-7.3/$form.data" >header
+		grep -q '^# feature 33 (E_MACHINE)' header
+		grep -q '^# feature 34 (CLN_SIZE)' header
+	done
+}
+
+# It writes its own header, which must not claim the features that it lacks.
+inject_takes_a_newer_file() {
+	local name=$DATA/stock-7.3/file
+
+	"$PERF" inject -i "$name.data" -o copy.data
+	same "$(squeeze <"$name.samples")" "$(list copy.data)"
+	"$PERF" inject -i "$name.data" >copy.data
+	same "$(squeeze <"$name.samples")" "$(list copy.data)"
+}
+
+# perf buildid-list has no handler for features.
+any_command_decompresses_a_pipe() {
+	"$PERF" buildid-list -H -i - <"$DATA/stock-6.1/zpipe.data" >dsos
+	grep -q /workload dsos
+}
+
+# With this many ids, every bucket of their hash table is in use.
+report_groups_a_pipe() {
+	local name=$DATA/2b1c96e-6.1/pipe
+
+	refile more-ids 2000 <"$name.data" >edited.data
+	same "$(awk '/page-faults/ { a += $4 } /minor-faults/ { b += $4 } END { print a, b }' \
+		"$name.samples")" \
+		"$("$PERF" report -i edited.data --stdio --group -F period,comm |
+			awk '/^ +[0-9]/ { print $1, $2 }')"
+}
+
+# warns PATTERN EDIT...: the samples are all there, after a message.
+warns() {
+	local name=$DATA/2b1c96e-6.1/pipe
+
+	refile "${@:2}" <"$name.data" >edited.data
+	same "$(squeeze <"$name.samples")" "$(list edited.data 2>messages)"
+	grep -q "$1" messages
+	"$PERF" inject --flatten-groups -i edited.data -o flat.data 2>messages
+	grep -q "$1" messages
+	same "$(squeeze <"$name.samples")" "$(PERF=$STOCK list flat.data 2>messages)"
+	lacks . messages
+}
+
+# refuses PATTERN EDIT...
+refuses() {
+	local status=0
+
+	refile "${@:2}" <"$DATA/2b1c96e-6.1/pipe.data" >edited.data
+	list edited.data >listed 2>messages || status=$?
+	holds "$status != 0"
+	grep -q "$1" messages
+	lacks . listed
+}
+
+unknown_fields_are_named() {
+	warns attr.defer_callchain newer-attr $((40 * 8 + 38))
+	warns attr.aux_action newer-attr $((116 * 8))
+	warns attr.config4 newer-attr $((136 * 8))
+	warns 'field at offset 152' newer-attr $((152 * 8 + 5))
+}
+
+unknown_layouts_are_refused() {
+	refuses '0x10000000000 in attr.sample_type' newer-attr $((24 * 8 + 40))
+	refuses '0x400 in attr.read_format' newer-attr $((32 * 8 + 10))
+}
+
+unknown_records_are_named() {
+	warns 'records of type 22 (CALLCHAIN_DEFERRED)' retype-exits 22
+	warns 'records of type 84 (BPF_METADATA)' retype-exits 84
+	warns 'records of type 120' retype-exits 120
+	warns 'header feature 77' renumber-hostname 77
+}
+
+# The part of a callchain that is in the sample is kept.
+deferred_callchains() {
+	local expected
+
+	taskset 1 "$PERF" record -o - -g -c 50 -e page-faults workload touch 200 >chains.data
+	expected=$("$PERF" script -i chains.data -F ip,sym)
+	refile defer-callchains 7 <chains.data >deferred.data
+	same "$expected" "$("$PERF" script -i deferred.data -F ip,sym 2>messages)"
+	grep -q deferred messages
+	"$PERF" inject --flatten-groups -i deferred.data -o flat.data
+	same "$("$STOCK" script -i chains.data -F ip,sym)" "$("$STOCK" script -i flat.data -F ip,sym)"
+}
+
+run_tests stock_6_1 stock_6_12 stock_7_3 first_6_1 first_6_12 prints_as_before \
+	newer_features_are_named inject_takes_a_newer_file any_command_decompresses_a_pipe \
+	report_groups_a_pipe unknown_fields_are_named unknown_layouts_are_refused \
+	unknown_records_are_named deferred_callchains
