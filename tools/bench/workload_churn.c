@@ -15,7 +15,7 @@
 #define NSEC_PER_SEC	1000000000L
 #define LIFE_STEP_US	10000
 #define LIFE_STEPS	31
-#define STAY_EVERY	16
+#define STAY_EVERY	32
 #define MAX_STAYERS	1000
 
 static struct worker *stayers[MAX_STAYERS];

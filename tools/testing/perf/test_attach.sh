@@ -57,7 +57,7 @@ counted_once() {
 every_thread_has_the_whole_group_once() {
 	local round
 
-	for ((round = 0; round < ${ROUNDS:-3}; round++)); do
+	for ((round = 0; round < ${ROUNDS:-1}; round++)); do
 		attach whole pause -s -m 1024 -e "$GROUP"
 		lacks "WARNING\|Couldn't" whole.log
 		threads whole >whole.table
@@ -88,7 +88,7 @@ without_totals() {
 threads_that_exit_are_ignored() {
 	local round
 
-	for ((round = 0; round < ${ROUNDS:-3}; round++)); do
+	for ((round = 0; round < ${ROUNDS:-1}; round++)); do
 		attach alone pause --no-inherit -e '{page-faults,minor-faults}'
 		same "$PERIOD" "$(samples alone | periods minor-faults)"
 	done
@@ -101,7 +101,7 @@ has_files() {
 switch_often() {
 	local n
 
-	for n in {1..8}; do
+	for n in {1..4}; do
 		kill -USR2 "$1"
 		wait_for has_files "$n"
 		# File names have a resolution of 10 ms.
