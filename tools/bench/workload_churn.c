@@ -13,8 +13,10 @@
 #include "workload.h"
 
 #define NSEC_PER_SEC	1000000000L
-#define LIFE_STEP_US	10000
+#define LIFE_STEP_NS	2000000LL
 #define LIFE_STEPS	31
+#define LONG_EVERY	8
+#define LONG_FACTOR	50
 #define STAY_EVERY	32
 #define MAX_STAYERS	1000
 
@@ -22,6 +24,25 @@ static struct worker *stayers[MAX_STAYERS];
 static atomic_int nr_stayers, nr_brief;
 static void (*last_work)(long amount);
 static sem_t released;
+
+static long long now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (long long)now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+static int input_before(long long deadline)
+{
+	struct pollfd input = { .fd = STDIN_FILENO, .events = POLLIN };
+	long long left = deadline - now_ns();
+	struct timespec timeout = {};
+
+	if (left > 0)
+		timeout = (struct timespec) { left / NSEC_PER_SEC, left % NSEC_PER_SEC };
+	return ppoll(&input, 1, &timeout, NULL) > 0;
+}
 
 static void stay(long amount)
 {
@@ -48,7 +69,7 @@ static void *live_briefly(void *arg)
 
 	if (i % STAY_EVERY == STAY_EVERY / 2)
 		start_stayer();
-	usleep(i % LIFE_STEPS * LIFE_STEP_US);
+	input_before(now_ns() + i % LIFE_STEPS * LIFE_STEP_NS * (i % LONG_EVERY ? 1 : LONG_FACTOR));
 	*page = 1;
 	munmap(page, page_size);
 	nr_brief--;
@@ -64,25 +85,6 @@ static void start_brief(long i)
 	if (errno)
 		err(1, "pthread_create");
 	pthread_detach(thread);
-}
-
-static long long now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (long long)now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
-}
-
-static int input_before(long long deadline)
-{
-	struct pollfd input = { .fd = STDIN_FILENO, .events = POLLIN };
-	long long left = deadline - now_ns();
-	struct timespec timeout = {};
-
-	if (left > 0)
-		timeout = (struct timespec) { left / NSEC_PER_SEC, left % NSEC_PER_SEC };
-	return ppoll(&input, 1, &timeout, NULL) > 0;
 }
 
 /*
@@ -105,7 +107,7 @@ void churn_until_input(long rate, void (*work)(long amount))
 	} while (!input_before(next));
 
 	while (nr_brief)
-		usleep(LIFE_STEP_US);
+		usleep(1000);
 
 	for (i = 0; i < nr_stayers && i < MAX_STAYERS; i++)
 		sem_post(&released);

@@ -24,6 +24,7 @@ attach() {
 	local name=$1 perf control ack
 
 	start_churn "$name"
+	sleep 1
 	rm -f control ack
 	mkfifo control ack
 	exec {control}<>control {ack}<>ack
@@ -85,13 +86,38 @@ without_totals() {
 		"$(awk '$3 == "minor-faults" { print $1 }' plain.samples | of_workers plain | sort -u)"
 }
 
-threads_that_exit_are_ignored() {
-	local round
+# exit_at PATTERN FD ARG...: attach to two processes, and end one once perf has
+# written PATTERN to FD. The group is so wide that perf stalls there on a full pipe.
+exit_at() {
+	local group stays goes
 
-	for ((round = 0; round < ${ROUNDS:-1}; round++)); do
-		attach alone pause --no-inherit -e '{page-faults,minor-faults}'
-		same "$PERIOD" "$(samples alone | periods minor-faults)"
-	done
+	group="{$(printf 'page-faults,%.0s' {1..300})minor-faults}"
+	sleep 1000 &
+	stays=$!
+	sleep 1000 &
+	goes=$!
+	rm -f pipe
+	mkfifo pipe
+	ln -sf pipe "fd$2"
+	"$PERF" "${@:3}" -B -N --no-bpf-event -i -e "$group" -p "$stays,$goes" true >fd1 2>fd2 &
+	{
+		head -c 8192 >first
+		kill "$goes"
+		wait "$goes" || true
+		cat >/dev/null
+	} <pipe
+	rm fd1 fd2
+	grep -aq "$1" first
+	wait $! || { kill "$stays"; return 1; }
+	kill "$stays"
+}
+
+exit_between_leader_and_sibling() {
+	exit_at 'group_fd [0-9]' 2 --debug perf-event-open=1 record -o exit.data
+}
+
+exit_before_its_name_is_read() {
+	exit_at PERFILE 1 record -o -
 }
 
 has_files() {
@@ -139,4 +165,5 @@ top_shows_the_members() {
 }
 
 run_tests every_thread_has_the_whole_group_once every_thread_has_every_group without_totals \
-	threads_that_exit_are_ignored totals_while_threads_come_and_go top_shows_the_members
+	exit_between_leader_and_sibling exit_before_its_name_is_read \
+	totals_while_threads_come_and_go top_shows_the_members

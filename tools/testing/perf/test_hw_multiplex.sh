@@ -23,7 +23,8 @@ share_of_the_time() {
 
 	record two -s -c 1000000 -e "$H" -e "$H" "${spin[@]}"
 	threads two >two.table
-	same multiplexed,partial "$(marks <two.table)"
+	# The first thread may be too brief to get a turn with both groups.
+	same multiplexed,partial "$(marks <two.table | sed 's/^missing,//')"
 	mapfile -t shares < <(sed -n 's/^# multiplexed: .* ran \([0-9]*\)\.[0-9]*% .*/\1/p' two.table)
 	same 2 "${#shares[@]}"
 	whole=$(instructions one 2)
