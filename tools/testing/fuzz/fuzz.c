@@ -33,7 +33,7 @@
 #include "util/session.h"
 #include "util/symbol.h"
 #include "util/tool.h"
-#include "util/values.h"
+#include "util/totals.h"
 
 #define MAX_RECORDS	64
 #define MAX_WORDS	48
@@ -67,7 +67,7 @@ static struct input corpus[MAX_CORPUS];
 static int corpus_size;
 
 static struct perf_session *session;
-static struct perf_read_values values;
+static struct totals totals;
 static u64 nr_periods;
 static FILE *sink;
 
@@ -126,14 +126,13 @@ static int on_sample(const struct perf_tool *tool __maybe_unused,
 		free_sample(&flat);
 	}
 
-	return perf_read_values_add_sample(&values, evsel->core.idx, sample->period);
+	return totals__process_sample(&totals, evsel, sample);
 }
 
 static int on_read(const struct perf_tool *tool __maybe_unused, union perf_event *event,
 		   struct perf_sample *sample, struct evsel *evsel,
 		   struct machine *machine __maybe_unused)
 {
-	struct task_life *life = task_lives__end(&session->lives, event->read.pid, event->read.tid);
 	static u64 buf[PERF_SAMPLE_MAX_SIZE / sizeof(u64)];
 	u64 format = evsel ? evsel->core.attr.read_format : 0;
 
@@ -151,15 +150,15 @@ static int on_read(const struct perf_tool *tool __maybe_unused, union perf_event
 		if (flat.read.one.value != v.value)
 			errx(1, "flattening changed a count");
 		free_sample(&flat);
-
-		if (event->read.tid == (u32)-1)
-			perf_read_values_add_total(&values, member->core.idx, "event", v.value);
-		else
-			perf_read_values_add_value(&values, life->serial, event->read.pid,
-						   event->read.tid, member->core.idx, "event",
-						   v.value);
 	}
-	return 0;
+	return evsel ? totals__process_read(&totals, evsel, event, sample) : 0;
+}
+
+static int on_task(const struct perf_tool *tool __maybe_unused, union perf_event *event,
+		   struct perf_sample *sample __maybe_unused,
+		   struct machine *machine __maybe_unused)
+{
+	return totals__process_event(&totals, event);
 }
 
 static void read_input(void)
@@ -178,16 +177,18 @@ static void read_input(void)
 	tool.attr = perf_event__process_attr;
 	tool.sample = (event_sample)on_sample;
 	tool.read = (event_sample)on_read;
+	tool.fork = (event_op)on_task;
+	tool.exit = (event_op)on_task;
 	tool.no_warn = true;
 
 	session = perf_session__new(&data, &tool);
-	if (IS_ERR(session) || perf_read_values_init(&values))
+	if (IS_ERR(session) || totals__init(&totals, session))
 		errx(1, "cannot start a session");
 
 	alarm(HANG_SECONDS);
 	perf_session__process_events(session);
-	perf_read_values_display(sink, &values, random() % 2);
-	perf_read_values_destroy(&values);
+	totals__fprintf(&totals, random() % 2, sink);
+	totals__exit(&totals);
 	perf_session__delete(session);
 }
 

@@ -42,7 +42,8 @@ static struct cmd_struct commands[] = { { "fuzz", cmd_fuzz, 0 },' perf.c
 	[ ! -e "$source/tools/perf/util/sample.c" ] || echo 'CFLAGS_fuzz.o += -DHAVE_SAMPLE_EXIT' >>Build
 	instrument Build '' fuzz builtin-{inject,report,script}
 	instrument util/Build -fsanitize-coverage=trace-pc \
-		data-compat evsel flat-header sample-{delta,flatten} session synthetic-events task-life values
+		data-compat evsel flat-header sample-{delta,flatten} session synthetic-events \
+		task-life totals{,-marks} values
 
 	plain_git add --force .
 	plain_git commit --quiet -m fuzz

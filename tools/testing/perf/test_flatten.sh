@@ -172,6 +172,22 @@ tracepoint_in_a_pipe() {
 	done
 }
 
+counts() {
+	"$PERF" script -i "$1.data" | awk '/page-faults/ { print $3, $NF }'
+}
+
+counts_of_perf_stat() {
+	local name
+
+	"$PERF" stat record -e page-faults -o - true >stat.data
+	"$PERF" stat record -e page-faults -o saved.data true
+	for name in stat saved; do
+		both "$name"
+		same "$(counts "$name")" "$(PERF=$STOCK counts "$name-file")"
+		same "$(counts "$name")" "$(PERF=$STOCK counts "$name-pipe")"
+	done
+}
+
 kcore_dir_with_spaces() {
 	mkdir -p 'with kcore/kcore_dir'
 	cp demo.data 'with kcore/data'
@@ -225,4 +241,5 @@ truncated_input_fails() {
 run_tests attrs_suit_6_1 build_ids_outlive_the_program build_ids_can_be_added \
 	header_is_the_inputs newer_features_stay_in_a_file names_too_large_for_one_record \
 	other_records_stay compressed_pipe compressed_directory tracepoint_in_a_pipe \
-	kcore_dir_with_spaces full_output_fails unseekable_output_fails truncated_input_fails
+	counts_of_perf_stat kcore_dir_with_spaces full_output_fails unseekable_output_fails \
+	truncated_input_fails
