@@ -16,7 +16,7 @@ refused() {
 
 stale_patch() {
 	mkdir "$SCRATCH/$BASE"
-	sed 's/^ \t/ \tstale /' "$TOP/patches/$BASE"/0001-*.patch >"$SCRATCH/$BASE/0001.patch"
+	sed 's/^ \t/ \tstale /' "$TOP/patches/$BASE"/0101-*.patch >"$SCRATCH/$BASE/0001.patch"
 	PATCHES=$SCRATCH refused 'does not apply.*: perf: ' "$VM/kernel.sh"
 }
 
