@@ -3,7 +3,7 @@
 
 VARIABLES := BASE ARCH KERNEL_SRC RELEASE CACHE JOBS INSTALL_PACKAGES FLAVOUR CPUS \
 	     TIMEOUT PROGRAMS OUT CMD TREE CONFIG PREFIX SUITES SEED DURATION TASKS RECORDS KCSAN CHECKS \
-	     THREADS
+	     THREADS TOPIC FROM
 
 # The scripts get these as typed: make must not expand a "$" in them.
 $(foreach v,$(VARIABLES),$(if $(filter-out undefined,$(origin $v)),\
@@ -21,7 +21,7 @@ PERF_LIBS    := g++ libdw-dev libslang2-dev libtraceevent-dev libzstd-dev python
 .SILENT:
 .NOTPARALLEL:
 .PHONY: help demo shell test lint test-teeth test-native test-builds test-regress stress fuzz \
-	bench bench-report tree refresh mbox deb install-perf clean
+	bench bench-report tree refresh drift mbox deb install-perf clean
 
 help:
 	sed -n 's/^## \?//p' Makefile
@@ -114,6 +114,7 @@ bench-report:
 ## Change it
 ##   tree          a git tree with the series as commits, in TREE (linux-BASE/)
 ##   refresh       export that tree's commits to patches/BASE
+##   drift         how the backports differ from mainline's series; BASE and TOPIC narrow it
 ##   clean         delete what has been fetched and built
 tree:
 	$(PACKAGES_ONE)
@@ -121,6 +122,9 @@ tree:
 
 refresh:
 	tools/series/refresh.sh
+
+drift:
+	tools/series/drift.sh
 
 clean:
 	tools/vm/clean.sh

@@ -29,7 +29,8 @@ user_path() {
 }
 
 bases() {
-	find "$TOP/patches" -mindepth 1 -maxdepth 1 -type d -printf '%f\n' | sort -V | xargs
+	find "${PATCHES:-$TOP/patches}/" -mindepth 1 -maxdepth 1 -name '[0-9]*' -type d -printf '%f\n' |
+		sort -V | xargs
 }
 
 # The bases and architectures that a target covers: all, unless one was named.
