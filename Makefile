@@ -11,7 +11,7 @@ $(foreach v,$(VARIABLES),$(if $(filter-out undefined,$(origin $v)),\
 MAKEOVERRIDES :=
 
 # Targets that cover every architecture unless told otherwise need all packages.
-PACKAGES     := tools/vm/packages.sh
+PACKAGES     := tools/build/packages.sh
 PACKAGES_ONE := ARCH="$${ARCH:-x86_64}" $(PACKAGES)
 LINTERS      := perl shellcheck sparse python3-docutils
 PACKAGING    := build-essential debhelper dwarves kmod libssl-dev lz4 zstd
@@ -127,7 +127,7 @@ drift:
 	tools/series/drift.sh
 
 clean:
-	tools/vm/clean.sh
+	tools/build/clean.sh
 
 ##
 ## Variables

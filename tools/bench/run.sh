@@ -13,14 +13,14 @@ for number in "${threads[@]:-}"; do
 	fi
 done
 read -ra chosen <<<"$(chosen_bases)"
-programs=$(BASE=${chosen[-1]} "$VM/programs.sh" bench)
+programs=$(BASE=${chosen[-1]} "$BUILD/programs.sh" bench)
 failed=0
 
 # on FLAVOUR-BASE CPUS COMMAND FOLDER...: a guest that fails has its output shown.
 on() {
 	local image
 
-	image=$(FLAVOUR=${1%-*} BASE=${1#*-} "$VM/kernel.sh")/image
+	image=$(FLAVOUR=${1%-*} BASE=${1#*-} "$BUILD/kernel.sh")/image
 	stage "measuring $1: ${3##*/}"
 	BASE=${1#*-} CPUS=$2 "$VM/boot.sh" "$image" "$3" "$programs" "${@:4}" >"$SCRATCH/guest" || {
 		cat "$SCRATCH/guest" >&2
@@ -35,7 +35,7 @@ costs() {
 
 	[[ " ${chosen[*]} " = *" 6.12 "* ]] || kernels+=(stock-6.12)
 	kernels+=("${chosen[@]/#/patched-}")
-	perf=$(BASE=6.12 FLAVOUR=patched "$VM/perf.sh")
+	perf=$(BASE=6.12 FLAVOUR=patched "$BUILD/perf.sh")
 	for kernel in "${kernels[@]}"; do
 		{
 			on "$kernel" 2 '/opt/bench/costs.sh all' "$perf"

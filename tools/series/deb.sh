@@ -4,8 +4,8 @@
 # put the packages in OUT.
 # shellcheck source=tools/series/lib.sh
 . "$(dirname "$0")/lib.sh"
-# shellcheck source=tools/vm/kbuild.sh
-. "$VM/kbuild.sh"
+# shellcheck source=tools/build/kbuild.sh
+. "$BUILD/kbuild.sh"
 
 config=$(user_path "${CONFIG:-/boot/config-$(uname -r)}")
 [ -f "$config" ] || die "there is no kernel config at $config: name one with CONFIG="
@@ -16,11 +16,11 @@ grep -qx "CONFIG_$symbol=y" "$SCRATCH/config" ||
 	die "$config is not a kernel config for ARCH=$ARCH: it lacks CONFIG_$symbol=y"
 grep -qx CONFIG_PERF_EVENTS=y "$SCRATCH/config" || die "$config lacks CONFIG_PERF_EVENTS=y"
 
-source=$("$VM/source.sh")
-changes=$("$VM/apply.sh" "$source")/kernel
+source=$("$BUILD/source.sh")
+changes=$("$BUILD/apply.sh" "$source")/kernel
 name=deb-${source##*/}
 lock "$name"
-cd "$("$VM/worktree.sh" "$source" "$changes" "$name")"
+cd "$("$BUILD/worktree.sh" "$source" "$changes" "$name")"
 objects=build-$ARCH
 
 # A distribution's config names signing keys that only the distribution has.

@@ -5,7 +5,7 @@
 # shellcheck source=tools/series/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-source=$("$VM/source.sh")
+source=$("$BUILD/source.sh")
 selftests=tools/testing/selftests/perf_events
 docs=Documentation/admin-guide/perf-inherit
 patches=("$SERIES"/*.patch)

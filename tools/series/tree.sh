@@ -6,7 +6,7 @@
 
 tree=$(user_path "${TREE:-$TOP/linux-$BASE}")
 [ ! -e "$tree" ] || die "$tree exists: remove it, or name a new folder with TREE="
-source=$("$VM/source.sh")
+source=$("$BUILD/source.sh")
 
 stage "making a git tree of ${source##*/}"
 mkdir -p "$(dirname "$tree")"

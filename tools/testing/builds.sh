@@ -5,8 +5,8 @@
 # works from a user's own source, as a package, installed and as posted.
 # shellcheck source=tools/testing/lib.sh
 . "$(dirname "$0")/lib.sh"
-# shellcheck source=tools/vm/kbuild.sh
-. "$VM/kbuild.sh"
+# shellcheck source=tools/build/kbuild.sh
+. "$BUILD/kbuild.sh"
 
 quietly() {
 	"$@" >/dev/null
@@ -16,7 +16,7 @@ releases() {
 	local release
 
 	[ -z "${KERNEL_SRC:-}" ] || return 0
-	for release in $(ARCH=x86_64 "$VM/apt.sh" cache madison "linux-source-$BASE" | cut -d'|' -f2 | sort -u); do
+	for release in $("$BUILD/releases.sh"); do
 		RELEASE=$release ARCH=x86_64 check "applies and compiles, $release" "$TESTING/warnings.sh"
 	done
 }
@@ -29,11 +29,11 @@ touched() {
 # The guest's kernel, in a tree of its own so that the next guest need not wait for a rebuild.
 links() (
 	one_target
-	source=$("$VM/source.sh") && changes=$("$VM/apply.sh" "$source")/kernel || exit
+	source=$("$BUILD/source.sh") && changes=$("$BUILD/apply.sh" "$source")/kernel || exit
 	name=link-${source##*/} objects=build-$ARCH
 	lock "$name"
 	stage "linking the $BASE kernel ($ARCH)"
-	cd "$("$VM/worktree.sh" "$source" "$changes" "$name")" &&
+	cd "$("$BUILD/worktree.sh" "$source" "$changes" "$name")" &&
 		incremental "$objects" logged "link-$BASE-$ARCH" \
 			configure "$objects" "$TOP"/kernel/{guest,"$ARCH"}.config &&
 		incremental "$objects" logged "link-$BASE-$ARCH" kbuild "$objects" vmlinux
@@ -61,7 +61,7 @@ compiles() {
 builds_at() {
 	local files shared
 
-	[ -z "$(touched "$1" '^tools/')" ] || ARCH=x86_64 quietly "$VM/perf.sh" || return
+	[ -z "$(touched "$1" '^tools/')" ] || ARCH=x86_64 quietly "$BUILD/perf.sh" || return
 	mapfile -t files < <(touched "$1" '\.c$' | grep -v '^tools/')
 	compiles "${files[@]}" || return
 
@@ -86,11 +86,11 @@ patches() {
 # tiny KBUILD_ARCH OPTION...: link a tinyconfig kernel, in which each OPTION must be off.
 tiny() (
 	one_target
-	source=$("$VM/source.sh")
-	changes=$("$VM/apply.sh" "$source")/kernel
+	source=$("$BUILD/source.sh")
+	changes=$("$BUILD/apply.sh" "$source")/kernel
 	name=tiny-${source##*/}
 	lock "$name"
-	cd "$("$VM/worktree.sh" "$source" "$changes" "$name")" &&
+	cd "$("$BUILD/worktree.sh" "$source" "$changes" "$name")" &&
 		incremental "build-$1" logged "tiny-$BASE-$1" kbuild "build-$1" ARCH="$1" tinyconfig &&
 		incremental "build-$1" logged "tiny-$BASE-$1" kbuild "build-$1" ARCH="$1" vmlinux &&
 		! printf 'CONFIG_%s=y\n' "${@:2}" | grep -xFf - "build-$1/.config"
@@ -104,7 +104,7 @@ configs() {
 
 # The package of a small config holds a kernel of its own name, which records.
 deb_boots() (
-	CONFIG=$("$VM/kernel.sh")/.config "$TOP/tools/series/deb.sh" &&
+	CONFIG=$("$BUILD/kernel.sh")/.config "$TOP/tools/series/deb.sh" &&
 		dpkg-deb -x "$OUT"/linux-image-*-perf-inherit_*.deb "$OUT" &&
 		KERNEL_IMAGE=$(echo "$OUT"/boot/vmlinuz-*) \
 			"$VM/run.sh" 'uname -r | grep -e -perf-inherit && /opt/bench/demo.sh >/dev/null'
@@ -130,12 +130,12 @@ listing() {
 # patched_from KERNEL_SRC: print the folder of the files that the series changes.
 patched_from() (
 	export KERNEL_SRC=$1 CACHE=$SCRATCH/cache
-	source=$("$VM/source.sh") && "$VM/apply.sh" "$source"
+	source=$("$BUILD/source.sh") && "$BUILD/apply.sh" "$source"
 )
 
 # A tree that has been configured, and a tarball of it, give what Debian's source does.
 own_source_works() (
-	source=$("$VM/source.sh") && expected=$("$VM/apply.sh" "$source") || exit
+	source=$("$BUILD/source.sh") && expected=$("$BUILD/apply.sh" "$source") || exit
 	tree="$SCRATCH/own/my linux"
 	trap 'rm -rf "$SCRATCH"/{own,cache}' EXIT
 	mkdir "$SCRATCH/own" && cp -a "$source" "$tree" && echo CONFIG_SMP=y >"$tree/.config" &&
@@ -154,7 +154,7 @@ own() {
 # The posted series applies, passes checkpatch, and its selftests run from the tree.
 mbox_works() (
 	one_target
-	source=$("$VM/source.sh")
+	source=$("$BUILD/source.sh")
 	tree=$SCRATCH/posted-$BASE selftests=tools/testing/selftests
 	mbox=$("$TOP/tools/series/mbox.sh") || exit
 	patches=("$mbox"/*.patch)

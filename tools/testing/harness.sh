@@ -17,7 +17,7 @@ refused() {
 stale_patch() {
 	mkdir "$SCRATCH/$BASE"
 	sed 's/^ \t/ \tstale /' "$TOP/patches/$BASE"/0101-*.patch >"$SCRATCH/$BASE/0001.patch"
-	PATCHES=$SCRATCH refused 'does not apply.*: perf: ' "$VM/kernel.sh"
+	PATCHES=$SCRATCH refused 'does not apply.*: perf: ' "$BUILD/kernel.sh"
 }
 
 half_built() {
@@ -46,9 +46,9 @@ as_typed() {
 bare_release() {
 	local source version
 
-	source=$("$VM/source.sh") || return
+	source=$("$BUILD/source.sh") || return
 	version=${source##*/linux-}
-	[ "$(RELEASE=${version%%-*} "$VM/source.sh")" = "$source" ]
+	[ "$(RELEASE=${version%%-*} "$BUILD/source.sh")" = "$source" ]
 }
 
 exit_status() {
@@ -107,7 +107,7 @@ unsound_selftest() {
 broken_midway() {
 	local file=kernel/events/callchain.c tree=$SCRATCH/midway source
 
-	source=$("$VM/source.sh") || return
+	source=$("$BUILD/source.sh") || return
 	mkdir -p "$tree/${file%/*}" && cp "$source/$file" "$tree/$file" &&
 		plain_git -C "$tree" init --quiet && plain_git -C "$tree" add . &&
 		plain_git -C "$tree" commit --quiet -m base &&

@@ -1,8 +1,8 @@
 # shellcheck shell=bash disable=SC2034
 # SPDX-License-Identifier: GPL-2.0
 # Sourced by the scripts that run tests: it counts their TAP lines.
-# shellcheck source=tools/vm/lib.sh
-. "$(dirname "${BASH_SOURCE[0]}")/../vm/lib.sh"
+# shellcheck source=tools/build/lib.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../build/lib.sh"
 
 TESTING=$TOP/tools/testing
 # The exit status of a selftest that skips all its tests

@@ -33,7 +33,7 @@ warnings() {
 }
 
 for base in $(chosen_bases); do
-	source=$(BASE=$base "$VM/source.sh")
+	source=$(BASE=$base "$BUILD/source.sh")
 	check "checkpatch, patches/$base" checkpatch --patch "patches/$base"/*.patch
 done
 check "checkpatch, C files" checkpatch --file "${c_files[@]}"

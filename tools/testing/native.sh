@@ -7,7 +7,7 @@
 . "$(dirname "$0")/lib.sh"
 
 selftests=tools/testing/selftests/perf_events
-source=$("$VM/source.sh")
+source=$("$BUILD/source.sh")
 cc=(cc -O2 -Wall -pthread -I"$source/$selftests")
 
 stage "building the selftests"

@@ -3,14 +3,14 @@
 # races.sh LOG: sort the KCSAN reports in a guest's log. Fail if either access of
 # one is on a line that the series adds, or in code inlined there; and on any
 # other warning.
-# shellcheck source=tools/vm/lib.sh
-. "$(dirname "$0")/../vm/lib.sh"
+# shellcheck source=tools/build/lib.sh
+. "$(dirname "$0")/../build/lib.sh"
 one_target
 make_scratch
 
-source=$("$VM/source.sh")
-changes=$("$VM/apply.sh" "$source")/kernel
-vmlinux=$("$VM/kernel.sh")/vmlinux
+source=$("$BUILD/source.sh")
+changes=$("$BUILD/apply.sh" "$source")/kernel
+vmlinux=$("$BUILD/kernel.sh")/vmlinux
 log=$(realpath "$1")
 cd "$SCRATCH"
 

@@ -31,8 +31,8 @@ compare() {
 	local source userspace file dir=$SCRATCH/$BASE-$ARCH
 
 	one_target
-	source=$("$VM/source.sh")
-	userspace=$("$VM/sysroot.sh")
+	source=$("$BUILD/source.sh")
+	userspace=$("$BUILD/sysroot.sh")
 	mkdir "$dir"
 	for file in "$source"/tools/testing/selftests/perf_events/*.c; do
 		sed "$to_task_clock" "$file" |

@@ -2,10 +2,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # sparse.sh FILE...: fail on what sparse says about these C programs of the guest
 # and their headers, but for the headers of the system and of BASE's tree.
-# shellcheck source=tools/vm/lib.sh
-. "$(dirname "$0")/../vm/lib.sh"
+# shellcheck source=tools/build/lib.sh
+. "$(dirname "$0")/../build/lib.sh"
 
-source=$("$VM/source.sh")
+source=$("$BUILD/source.sh")
 selftests=tools/testing/selftests/perf_events
 status=0
 

@@ -4,18 +4,18 @@
 # that ARCH's guest has, or 32-bit Arm would. Use W=1 and sparse, before and after
 # the series, and fail on an error or a warning that is new. Each file is named in
 # a line "# compiled FILE".
-# shellcheck source=tools/vm/lib.sh
-. "$(dirname "$0")/../vm/lib.sh"
-# shellcheck source=tools/vm/kbuild.sh
-. "$VM/kbuild.sh"
+# shellcheck source=tools/build/lib.sh
+. "$(dirname "$0")/../build/lib.sh"
+# shellcheck source=tools/build/kbuild.sh
+. "$BUILD/kbuild.sh"
 one_target
 
-source=$("$VM/source.sh")
+source=$("$BUILD/source.sh")
 target=${1:-$ARCH}
 [[ $target = "$ARCH" || $target = arm ]] || die "usage: warnings.sh [arm]"
 objects=build-$target
 fragments=("$TOP"/kernel/{guest,"$target"}.config)
-series=$(FLAVOUR=patched "$VM/apply.sh" "$source")/kernel
+series=$(FLAVOUR=patched "$BUILD/apply.sh" "$source")/kernel
 mapfile -t changed < <(find "$series" -name '*.c' -printf '%P\n' | sort)
 
 # is_configured FILE: whether its folder's makefile lists it. Kbuild would compile it anyway.
@@ -52,14 +52,14 @@ collect() {
 
 	lock "$name"
 	stage "checking the $FLAVOUR $BASE kernel for warnings ($target)"
-	cd "$("$VM/worktree.sh" "$source" "$changes" "$name")"
+	cd "$("$BUILD/worktree.sh" "$source" "$changes" "$name")"
 	incremental "$objects" logged "warnings-$BASE-$target" compile "$1"
 	! grep 'sparse is not available' "$1/all" || die "this sparse is too old for Linux $BASE"
 	sed -En 's/:[0-9]+:[0-9]+: (warning|error)/: \1/p' "$1/all" | sort >"$1/list"
 }
 
 warnings() {
-	changes=$("$VM/apply.sh" "$source")/kernel
+	changes=$("$BUILD/apply.sh" "$source")/kernel
 	cached "warnings-${source##*/}-$target-$({
 		digest_dirs "$changes"
 		echo "${changed[@]}"

@@ -4,14 +4,14 @@
 # over the guest's root, and run the bash COMMAND; if it is empty, a prompt.
 # The output and exit status are the command's. A hang, a panic or a warning
 # from the kernel is an error. What the guest leaves in /out is copied to OUT.
-# shellcheck source=tools/vm/lib.sh
-. "$(dirname "$0")/lib.sh"
+# shellcheck source=tools/build/lib.sh
+. "$(dirname "$0")/../build/lib.sh"
 one_target
 
 image=$1 command=$2
 [[ ${CPUS:=2} =~ ^[1-8]$ ]] || die "CPUS must be 1 to 8, not '$CPUS'"
 [[ ${TIMEOUT:=900} =~ ^[1-9][0-9]*$ ]] || die "TIMEOUT must be a number of seconds, not '$TIMEOUT'"
-userspace=$("$VM/sysroot.sh")
+userspace=$("$BUILD/sysroot.sh")
 make_scratch
 
 mkdir -p "$SCRATCH/root" "$CACHE/logs"

@@ -3,8 +3,8 @@
 # run.sh [COMMAND]: build what is needed and run COMMAND, or a prompt, in a
 # guest with FLAVOUR's kernel. PARTS lists what else the guest gets, and the
 # folder PROGRAMS becomes its working folder. BUILD_ONLY stops short of booting.
-# shellcheck source=tools/vm/lib.sh
-. "$(dirname "$0")/lib.sh"
+# shellcheck source=tools/build/lib.sh
+. "$(dirname "$0")/../build/lib.sh"
 one_target
 
 make_scratch
@@ -16,18 +16,18 @@ if [ -n "${PROGRAMS:-}" ]; then
 	cp -rL "$PROGRAMS" "$SCRATCH/work"
 fi
 
-image=${KERNEL_IMAGE:-$("$VM/kernel.sh")/image}
+image=${KERNEL_IMAGE:-$("$BUILD/kernel.sh")/image}
 folders=()
 for part in ${PARTS-tool bench}; do
 	case $part in
-	tool) folders+=("$(FLAVOUR=patched "$VM/perf.sh")") ;;
+	tool) folders+=("$(FLAVOUR=patched "$BUILD/perf.sh")") ;;
 	stock-tool)
-		stock=$(FLAVOUR=stock "$VM/perf.sh")
+		stock=$(FLAVOUR=stock "$BUILD/perf.sh")
 		install -D "$stock/usr/bin/perf" "$SCRATCH/usr/bin/perf-stock"
 		mkdir -p "$SCRATCH/opt"
 		cp -r "$stock/usr/libexec/perf-core" "$SCRATCH/opt/perf-core-stock"
 		;;
-	*) folders+=("$("$VM/programs.sh" "$part")") ;;
+	*) folders+=("$("$BUILD/programs.sh" "$part")") ;;
 	esac
 done
 

@@ -25,7 +25,7 @@ instrument() {
 # Write the series, and one more patch that builds the fuzzer into perf. Only
 # the files under test are instrumented, so the other objects are reused.
 fuzz_series() (
-	source=$("$VM/source.sh")
+	source=$("$BUILD/source.sh")
 	tree=$SCRATCH/tree-$BASE
 	cp -r "$TOP/patches/$BASE" "$SCRATCH"
 	printf 'tools/perf/%s\n' Build Makefile.config perf.c |
@@ -56,7 +56,7 @@ cp "$TESTING/fuzz/guest.sh" "$SCRATCH/guest"
 for base in $(chosen_bases); do
 	export BASE=$base
 	fuzz_series
-	sanitized=$(PATCHES=$SCRATCH "$VM/perf.sh")
+	sanitized=$(PATCHES=$SCRATCH "$BUILD/perf.sh")
 	cp "$sanitized/usr/bin/perf" "$SCRATCH/guest/sanitized"
 	PROGRAMS=$SCRATCH/guest suite "fuzz, $BASE $ARCH, SEED=$SEED" \
 		"$VM/run.sh" "./guest.sh $SEED $DURATION"

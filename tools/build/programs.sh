@@ -2,13 +2,13 @@
 # SPDX-License-Identifier: GPL-2.0
 # programs.sh selftests|perf|bench|stress: build that part of this repository
 # for the guest, and print its folder, laid out as the guest's root.
-# shellcheck source=tools/vm/lib.sh
+# shellcheck source=tools/build/lib.sh
 . "$(dirname "$0")/lib.sh"
 one_target
 
 part=$1
-source=$("$VM/source.sh")
-userspace=$("$VM/sysroot.sh")
+source=$("$BUILD/source.sh")
+userspace=$("$BUILD/sysroot.sh")
 selftests=tools/testing/selftests/perf_events
 cd "$TOP"
 
@@ -65,6 +65,6 @@ build() {
 cached "$part-${source##*/}-$ARCH-$({
 	digest_dirs "${dirs[@]}"
 	echo "${userspace##*/}"
-	cat "$VM/programs.sh"
+	cat "$BUILD/programs.sh"
 	"$TRIPLET-gcc" --version
 } | digest)" build

@@ -2,18 +2,18 @@
 # SPDX-License-Identifier: GPL-2.0
 # Print a folder with the guest's user space, unpacked from Debian's packages
 # for ARCH: root.cpio to boot, and sysroot/ to compile against.
-# shellcheck source=tools/vm/lib.sh
+# shellcheck source=tools/build/lib.sh
 . "$(dirname "$0")/lib.sh"
 one_target
 
 runtime=(bash busybox coreutils grep sed mawk libstdc++6 libdw1 libzstd1 libtraceevent1
-	python3-minimal binutils)
+	python3-minimal binutils bsdutils)
 headers=(libc6-dev libdw-dev libzstd-dev libtraceevent-dev libpython3-dev)
-runtime+=("$("$VM/apt.sh" cache depends libpython3-dev | sed -n 's/.*Depends: \(.*\)-dev$/\1/p')")
+runtime+=("$("$BUILD/apt.sh" cache depends libpython3-dev | sed -n 's/.*Depends: \(.*\)-dev$/\1/p')")
 
 # The file names of some packages and all that they depend on
 debs() {
-	"$VM/apt.sh" get -qq -o Dir::Cache::archives="$CACHE/apt" --print-uris \
+	"$BUILD/apt.sh" get -qq -o Dir::Cache::archives="$CACHE/apt" --print-uris \
 		--no-install-recommends install "$@" | cut -d' ' -f2 | sort
 }
 
@@ -37,7 +37,7 @@ unpack() {
 
 build() {
 	stage "fetching the guest's user space for $ARCH"
-	logged "sysroot-$ARCH" "$VM/apt.sh" get -y --download-only --no-install-recommends install \
+	logged "sysroot-$ARCH" "$BUILD/apt.sh" get -y --download-only --no-install-recommends install \
 		"${runtime[@]}" "${headers[@]}"
 	unpack "$1/sysroot" "${runtime[@]}" "${headers[@]}"
 	unpack "$1/root" "${runtime[@]}"
@@ -46,4 +46,7 @@ build() {
 }
 
 list=$(debs "${runtime[@]}" "${headers[@]}") || die "apt cannot find the guest's packages for $DEB_ARCH"
-cached "sysroot-$ARCH-$(cat - "$VM/sysroot.sh" <<<"$list" | digest)" build
+cached "sysroot-$ARCH-$({
+	echo "$list" "${runtime[@]}"
+	declare -f unpack build
+} | digest)" build

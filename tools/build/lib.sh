@@ -5,11 +5,12 @@
 # A script that makes something prints its path on stdout, and nothing else.
 
 set -euo pipefail
-shopt -s inherit_errexit nullglob
+shopt -s extglob inherit_errexit nullglob
 export LC_ALL=C
 unset MAKEFLAGS MAKELEVEL MAKEOVERRIDES MFLAGS
 
 TOP=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
+BUILD=$TOP/tools/build
 VM=$TOP/tools/vm
 # A path that the kernel's Makefiles can work with
 PLAIN_PATH='^[[:alnum:]/._+@-]+$'
@@ -145,12 +146,28 @@ cached() (
 	echo "$dir"
 )
 
-# logged NAME COMMAND...: keep the output, and show its end on failure.
+# progress NAME: say how far the output on stdin has got. A terminal has one line
+# that is rewritten each second; a log gets a new one each half minute.
+progress() {
+	local line last='' lines=0 start=$SECONDS shown=0 every=30 format='%.79s\n'
+
+	[ ! -t 2 ] || every=1 format='\r%.79s\e[K'
+	while read -r -t 1 line || (($? > 128)); do
+		[ -z "$line" ] || last=$line lines=$((lines + 1))
+		((SECONDS - start >= shown + every)) || continue
+		shown=$((SECONDS - start))
+		# shellcheck disable=SC2059
+		printf "$format" "    $1: $shown s, step $lines: ${last##*[ /]}" >&2
+	done
+	[[ $shown = 0 || ! -t 2 ]] || printf '\r\e[K' >&2
+}
+
+# logged NAME COMMAND...: keep the output, show progress, and show its end on failure.
 logged() {
 	local log=$CACHE/logs/$1.log
 
 	mkdir -p "$CACHE/logs"
-	"${@:2}" >"$log" 2>&1 </dev/null && return
+	"${@:2}" 2>&1 </dev/null | tee "$log" | progress "$1" && return
 	tail -n 40 "$log" >&2
 	printf 'error: %s failed; the whole log is %s\n' "$1" "$log" >&2
 	return 1

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Install the host's missing packages: the common ones and those named.
-# shellcheck source=tools/vm/lib.sh
+# shellcheck source=tools/build/lib.sh
 . "$(dirname "$0")/lib.sh"
 
 wanted=(make gcc libc6-dev git bc bison flex libelf-dev ccache cpio xz-utils rsync

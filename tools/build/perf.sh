@@ -1,26 +1,33 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Print a folder with FLAVOUR's perf, laid out as the guest's root.
-# shellcheck source=tools/vm/lib.sh
+# shellcheck source=tools/build/lib.sh
 . "$(dirname "$0")/lib.sh"
 one_target
 
-source=$("$VM/source.sh")
-changes=$("$VM/apply.sh" "$source")/perf
-userspace=$("$VM/sysroot.sh")
+source=$("$BUILD/source.sh")
+changes=$("$BUILD/apply.sh" "$source")/perf
+userspace=$("$BUILD/sysroot.sh")
 sysroot=$userspace/sysroot
 
 # Stock perf does not always build without a warning.
 [ "$FLAVOUR" = patched ] && werror=1 || werror=0
+
+# Optimising and debug information take most of the build's time. perf's own
+# flags for them come after EXTRA_CFLAGS, so they have to be taken out. At -O1, gcc
+# knows too little about values for some of its warnings to be sound.
+quick=(EXTRA_CFLAGS="-O1 -g0 -Wno-maybe-uninitialized -Wno-format-overflow -Wno-format-truncation"
+	CFLAGS_REMOVE_perf{,-bench,-test,-ui,-util}"=-O3 -O6 -ggdb3")
 
 compile() {
 	clean_env PKG_CONFIG_SYSROOT_DIR="$sysroot" \
 		PKG_CONFIG_LIBDIR="$sysroot/usr/lib/$TRIPLET/pkgconfig" \
 		make -C tools/perf -f Makefile.perf -j"$JOBS" O="$objects" ARCH="$ARCH" \
 		CROSS_COMPILE="$TRIPLET-" CC="ccache $TRIPLET-gcc --sysroot=$sysroot" \
-		EXTRA_CFLAGS="-O1 -g0" WERROR="$werror" PKG_CONFIG=pkgconf prefix=/usr \
+		"${quick[@]}" WERROR="$werror" PKG_CONFIG=pkgconf prefix=/usr \
 		PYTHON=python3 PYTHON_CONFIG="$sysroot/usr/bin/$TRIPLET-python3-config" \
-		NO_{DEMANGLE,JEVENTS,LIBBPF,LIBPERL,LIBUNWIND,LIBLLVM,SLANG,JVMTI,SHELLCHECK}=1 "$objects/perf"
+		NO_{DEMANGLE,JEVENTS,LIBBPF,LIBPERL,LIBUNWIND,LIBLLVM,SLANG,JVMTI,RUST,SHELLCHECK}=1 \
+		"$objects/perf"
 }
 
 build() {
@@ -28,19 +35,21 @@ build() {
 
 	lock "$name"
 	stage "building the $FLAVOUR $BASE perf ($ARCH)"
-	cd "$("$VM/worktree.sh" "$source" "$changes" "$name")"
+	cd "$("$BUILD/worktree.sh" "$source" "$changes" "$name")"
 	objects=$PWD/build-${userspace##*/}
 	incremental "$objects" logged "perf-$FLAVOUR-$BASE-$ARCH" compile
 
 	install -D "$objects/perf" "$1/usr/bin/perf"
 	mkdir -p "$libexec/tests"
 	cp -r tools/perf/scripts "$libexec"
-	cp -r tools/perf/tests/{shell,attr,attr.py} "$libexec/tests"
+	# Newer trees have the attr tests inside shell/.
+	cp -r tools/perf/tests/@(shell|attr|attr.py) "$libexec/tests"
 }
 
 cached "perf-${source##*/}-$ARCH-$({
 	digest_dirs "$changes"
 	echo "${userspace##*/}"
-	cat "$VM/perf.sh"
+	echo "${quick[@]}"
+	declare -f compile build
 	"$TRIPLET-gcc" --version
 } | digest)" build

@@ -3,7 +3,7 @@
 # apply.sh SOURCE: git am FLAVOUR's series, and print a folder that holds the
 # files it changes: those under tools/ in perf/, the others in kernel/.
 # PATCHES is a folder to use in place of patches/.
-# shellcheck source=tools/vm/lib.sh
+# shellcheck source=tools/build/lib.sh
 . "$(dirname "$0")/lib.sh"
 one_target
 

@@ -3,7 +3,7 @@
 # worktree.sh SOURCE CHANGES NAME: print the work tree NAME, which is SOURCE
 # with the files in CHANGES laid over it. Only a file whose contents change gets
 # a new time, so builds in it are incremental. The caller holds the lock NAME.
-# shellcheck source=tools/vm/lib.sh
+# shellcheck source=tools/build/lib.sh
 . "$(dirname "$0")/lib.sh"
 
 source=$1 changes=$2 tree=$CACHE/work/$3

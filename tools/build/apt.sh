@@ -1,22 +1,35 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # apt.sh get|cache ARGS...: apt for ARCH, with the machine's sources but a
-# state of its own in which nothing is installed. It needs no privilege.
-# shellcheck source=tools/vm/lib.sh
+# state of its own in which nothing is installed. It needs no privilege. With
+# ALL_SUITES=1 the sources are the suites that have a base, on the machine's mirrors.
+# shellcheck source=tools/build/lib.sh
 . "$(dirname "$0")/lib.sh"
 one_target
 
-state=$CACHE/apt/$DEB_ARCH
+name=$DEB_ARCH${ALL_SUITES:+-suites}
+state=$CACHE/apt/$name
 answer=$state/answers/$(digest <<<"$*")
 
 fresh() {
 	[ -n "$(find "$state" -maxdepth 1 -name updated -mtime -1)" ]
 }
 
+# sources LABEL SUITE...: lines for the machine's mirror of the archive LABEL, if it has one
+sources() {
+	local mirror suite
+
+	# shellcheck disable=SC2016  # for apt
+	mirror=$(ALL_SUITES='' "$0" get indextargets --format '$(REPO_URI)' "Label: $1" | sed -n 1p)
+	for suite in ${mirror:+"${@:2}"}; do
+		echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main"
+	done
+}
+
 mkdir -p "$state"/{lists/partial,archives/partial,answers}
 # A question has the same answer until the lists are next read, a day later.
 fresh && [ "$answer" -nt "$state/updated" ] && exec cat "$answer"
-lock "apt-$DEB_ARCH"
+lock "apt-$name"
 
 # The machine's hooks would act on the machine's own state.
 cat >"$state/apt.conf" <<EOF
@@ -33,9 +46,18 @@ Dir::State::status "/dev/null";
 Dir::Cache "$state";
 Dir::Cache::pkgcache "pkgcache.bin";
 EOF
+[ -z "${ALL_SUITES:-}" ] || cat >>"$state/apt.conf" <<EOF
+#clear APT::Default-Release;
+Dir::Etc::SourceList "$state/sources.list";
+Dir::Etc::SourceParts "/dev/null";
+EOF
 
 if ! fresh; then
-	stage "reading Debian's package lists for $DEB_ARCH"
+	[ -z "${ALL_SUITES:-}" ] || {
+		sources Debian {bookworm,trixie}{,-backports}
+		sources Debian-Security {bookworm,trixie}-security
+	} >"$state/sources.list"
+	stage "reading Debian's package lists for $DEB_ARCH${ALL_SUITES:+, of bookworm and trixie}"
 	apt-get -c "$state/apt.conf" -qq update >&2 || stage "some lists could not be updated"
 	! compgen -G "$state/lists/*Packages*" >/dev/null || touch "$state/updated"
 fi

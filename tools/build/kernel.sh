@@ -1,14 +1,14 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Print the folder of a guest kernel. FRAGMENTS names more files in kernel/.
-# shellcheck source=tools/vm/lib.sh
+# shellcheck source=tools/build/lib.sh
 . "$(dirname "$0")/lib.sh"
-# shellcheck source=tools/vm/kbuild.sh
-. "$VM/kbuild.sh"
+# shellcheck source=tools/build/kbuild.sh
+. "$BUILD/kbuild.sh"
 one_target
 
-source=$("$VM/source.sh")
-changes=$("$VM/apply.sh" "$source")/kernel
+source=$("$BUILD/source.sh")
+changes=$("$BUILD/apply.sh" "$source")/kernel
 read -ra names <<<"guest $ARCH ${FRAGMENTS:-}"
 fragments=()
 for name in "${names[@]}"; do
@@ -27,7 +27,7 @@ build() {
 
 	lock "$name"
 	stage "building the $FLAVOUR $BASE kernel ($variant); the first time takes minutes"
-	cd "$("$VM/worktree.sh" "$source" "$changes" "$name")"
+	cd "$("$BUILD/worktree.sh" "$source" "$changes" "$name")"
 	objects=build-$variant
 	incremental "$objects" logged "kernel-$FLAVOUR-$BASE-$variant" compile
 	cp "$objects/arch/$image" "$1/image"
@@ -36,6 +36,7 @@ build() {
 
 cached "kernel-${source##*/}-$variant-$({
 	digest_dirs "$changes"
-	cat "${fragments[@]}" "$VM"/{kernel,kbuild}.sh
+	cat "${fragments[@]}"
+	declare -f kbuild configure compile build
 	"$TRIPLET-gcc" --version
 } | digest)" build
