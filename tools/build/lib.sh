@@ -12,6 +12,8 @@ unset MAKEFLAGS MAKELEVEL MAKEOVERRIDES MFLAGS
 TOP=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 BUILD=$TOP/tools/build
 VM=$TOP/tools/vm
+# The same in this repository and in a kernel tree
+SELFTESTS=tools/testing/selftests/perf_events
 # A path that the kernel's Makefiles can work with
 PLAIN_PATH='^[[:alnum:]/._+@-]+$'
 
@@ -177,6 +179,12 @@ logged() {
 clean_env() {
 	env -i PATH="$PATH" HOME="$HOME" LC_ALL=C CCACHE_DIR="$CACHE/ccache" CCACHE_DEPEND=1 \
 		KBUILD_BUILD_USER=builder KBUILD_BUILD_HOST=guest "$@"
+}
+
+# make_selftests SOURCE OUTPUT ARG...: run the selftests' Makefile against the tree SOURCE.
+make_selftests() {
+	clean_env make -s -j"$JOBS" -C "$TOP/$SELFTESTS" KSELFTEST_DIR="$1/${SELFTESTS%/*}" \
+		OUTPUT="$2" "${@:3}"
 }
 
 # incremental DIR COMMAND...: build in DIR, which outlives the run. A build

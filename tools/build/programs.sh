@@ -9,29 +9,30 @@ one_target
 part=$1
 source=$("$BUILD/source.sh")
 userspace=$("$BUILD/sysroot.sh")
-selftests=tools/testing/selftests/perf_events
+cc=(ccache "$TRIPLET-gcc" --sysroot="$userspace/sysroot")
 cd "$TOP"
 
 case $part in
-selftests) dirs=("$selftests") ;;
+selftests) dirs=("$SELFTESTS") ;;
 perf) dirs=(tools/testing/perf) ;;
 bench) dirs=(tools/bench) ;;
-stress) dirs=(tools/testing/stress "$selftests") ;;
+stress) dirs=(tools/testing/stress "$SELFTESTS") ;;
 *) die "unknown part '$part'" ;;
 esac
 
-# program NAME SOURCE...
+# program NAME FILE...: from C sources and objects
 program() {
-	local cc=(clean_env ccache "$TRIPLET-gcc" --sysroot="$userspace/sysroot" -pthread)
 	local file objects=()
 
 	for file in "${@:2}"; do
-		objects+=("$SCRATCH/${file##*/}.o")
-		[ -e "${objects[-1]}" ] ||
-			"${cc[@]}" -O2 -g -fno-omit-frame-pointer -Wall -Werror -I"$selftests" \
-				-I"$source/$selftests" -c "$file" -o "${objects[-1]}"
+		if [[ $file = *.c ]]; then
+			clean_env "${cc[@]}" -O2 -g -fno-omit-frame-pointer -pthread -Wall -Werror \
+				-I"$SELFTESTS" -I"$source/${SELFTESTS%/*}" -c "$file" -o "$SCRATCH/${file##*/}.o"
+			file=$SCRATCH/${file##*/}.o
+		fi
+		objects+=("$file")
 	done
-	"${cc[@]}" "${objects[@]}" -o "$bin/$1"
+	clean_env "${cc[@]}" -pthread "${objects[@]}" -o "$bin/$1"
 }
 
 build() {
@@ -45,12 +46,13 @@ build() {
 
 	case $part in
 	selftests)
-		bin=$1/opt/selftests
-		for file in "$selftests"/inherit_*.c; do
-			program "$(basename "$file" .c)" "$file" "$selftests"/lib_*.c
-		done
+		make_selftests "$source" "$SCRATCH" CC="${cc[*]}" USERCFLAGS=-Werror
+		cp "$SCRATCH"/inherit_!(*.o) "$1/opt/selftests"
 		;;
-	stress) program stress "${dirs[0]}"/*.c "$selftests"/lib_*.c ;;
+	stress)
+		make_selftests "$source" "$SCRATCH" CC="${cc[*]}" USERCFLAGS=-Werror helpers
+		program stress "${dirs[0]}"/*.c "$SCRATCH"/lib/*.o
+		;;
 	*)
 		# NAME.c is a program, and NAME_*.c are its other files.
 		for file in "${dirs[0]}"/*.c; do

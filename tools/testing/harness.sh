@@ -98,7 +98,7 @@ slow_calls() {
 
 # The fault is inside a test, and so in the midst of the macros of kselftest_harness.h.
 unsound_selftest() {
-	printf '%s\n' '#include "lib_fixture.h"' 'TEST_F(inherit, planted)' \
+	printf '%s\n' '#include "lib/fixture.h"' 'TEST_F(inherit, planted)' \
 		'{ self->first = 0; }' TEST_HARNESS_MAIN >"$SCRATCH/inherit planted.c"
 	fails_with 'planted.c:3:.*NULL pointer' "$TESTING/sparse.sh" "$SCRATCH/inherit planted.c"
 }

@@ -6,7 +6,6 @@
 . "$(dirname "$0")/../build/lib.sh"
 
 source=$("$BUILD/source.sh")
-selftests=tools/testing/selftests/perf_events
 status=0
 
 # kselftest_harness.h defines a fixture's two functions without declaring them.
@@ -16,7 +15,7 @@ ours() {
 }
 
 for file; do
-	output=$(cgcc -no-compile -I"$TOP/$selftests" -I"$source/$selftests" "$file" 2>&1) ||
+	output=$(cgcc -no-compile -I"$TOP/$SELFTESTS" -I"$source/${SELFTESTS%/*}" "$file" 2>&1) ||
 		die "sparse cannot check $file: $output"
 	! ours <<<"$output" | grep . || status=1
 done

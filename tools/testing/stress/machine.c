@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What changes under all recorders: CPUs, the throttling limit and the fast path. */
-#include "lib_path.h"
+#include "lib/path.h"
 #include "stress.h"
 
 static void pause_for(__u64 *seed, unsigned int max_msecs)

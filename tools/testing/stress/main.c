@@ -4,7 +4,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#include "lib_path.h"
+#include "lib/path.h"
 #include "stress.h"
 
 #define NR_RECORDERS	2

@@ -5,7 +5,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#include "lib_path.h"
+#include "lib/path.h"
 #include "scene.h"
 
 #define RING_SIZE	(2 * 1024 * 1024)

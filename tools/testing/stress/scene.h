@@ -8,7 +8,7 @@
 #ifndef STRESS_SCENE_H
 #define STRESS_SCENE_H
 
-#include "lib_truth.h"
+#include "lib/truth.h"
 #include "stress.h"
 
 struct stage {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Scenes in which events are turned on and off, reset, or pushed off the PMU. */
-#include "lib_path.h"
+#include "lib/path.h"
 #include "scene.h"
 
 #define NR_BIRTHS	12

@@ -17,7 +17,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lib_recording.h"
+#include "lib/recording.h"
 
 #define MAX_BREEDERS	3
 #define HANG_SECS	300

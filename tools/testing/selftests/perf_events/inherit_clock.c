@@ -2,8 +2,8 @@
 /* Samplers that are driven by a timer, and their throttling. */
 #define _GNU_SOURCE
 
-#include "lib_fixture.h"
-#include "lib_scenario.h"
+#include "lib/fixture.h"
+#include "lib/scenario.h"
 
 static struct perf_event_attr clock_sampler(__u64 config)
 {

@@ -2,8 +2,8 @@
 /* Inherited sampling across fork() and exec. */
 #define _GNU_SOURCE
 
-#include "lib_exec.h"
-#include "lib_fixture.h"
+#include "lib/exec.h"
+#include "lib/fixture.h"
 
 TEST_F(inherit, stream_continues_across_exec)
 {

@@ -4,9 +4,9 @@
 
 #include <signal.h>
 
-#include "lib_brood.h"
-#include "lib_exec.h"
-#include "lib_fixture.h"
+#include "lib/brood.h"
+#include "lib/exec.h"
+#include "lib/fixture.h"
 
 static struct perf_event_attr reporting_group(__u64 config)
 {

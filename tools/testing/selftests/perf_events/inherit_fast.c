@@ -5,9 +5,9 @@
 #include <linux/hw_breakpoint.h>
 #include <sys/stat.h>
 
-#include "lib_fixture.h"
-#include "lib_path.h"
-#include "lib_race.h"
+#include "lib/fixture.h"
+#include "lib/path.h"
+#include "lib/race.h"
 
 #define ROUNDS	40
 

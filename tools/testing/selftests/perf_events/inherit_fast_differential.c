@@ -2,8 +2,8 @@
 /* A random schedule gives the true counts, and the same records with the fast path as without. */
 #define _GNU_SOURCE
 
-#include "lib_differential.h"
-#include "lib_fixture.h"
+#include "lib/differential.h"
+#include "lib/fixture.h"
 
 TEST_F_TIMEOUT(inherit, same_schedule_same_records, 300)
 {

@@ -2,7 +2,7 @@
 /* Groups of every shape, and groups that change while threads hold them. */
 #define _GNU_SOURCE
 
-#include "lib_fixture.h"
+#include "lib/fixture.h"
 
 TEST_F(inherit, sample_read_without_a_group)
 {

@@ -2,9 +2,9 @@
 /* Hardware counters follow the thread. */
 #define _GNU_SOURCE
 
-#include "lib_fixture_hw.h"
-#include "lib_path.h"
-#include "lib_scenario.h"
+#include "lib/fixture_hw.h"
+#include "lib/path.h"
+#include "lib/scenario.h"
 
 /* Longer than any turn in sample_short_turns(). */
 #define HW_PERIOD	250000

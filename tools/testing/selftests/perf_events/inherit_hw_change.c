@@ -4,7 +4,7 @@
 
 #include <linux/hw_breakpoint.h>
 
-#include "lib_fixture.h"
+#include "lib/fixture.h"
 
 /* The address of a kernel function, or 0. */
 static unsigned long kernel_symbol(const char *wanted)

@@ -2,8 +2,8 @@
 /* Random schedules give the true counts when a hardware group is throttled or loses the PMU. */
 #define _GNU_SOURCE
 
-#include "lib_differential.h"
-#include "lib_fixture_hw.h"
+#include "lib/differential.h"
+#include "lib/fixture_hw.h"
 
 TEST_F_TIMEOUT(inherit, schedule_with_throttled_cycles, 300)
 {

@@ -2,9 +2,9 @@
 /* Operations on a group whose leader's overflow, an NMI where there is one, can interrupt them. */
 #define _GNU_SOURCE
 
-#include "lib_brood.h"
-#include "lib_fixture_hw.h"
-#include "lib_race.h"
+#include "lib/brood.h"
+#include "lib/fixture_hw.h"
+#include "lib/race.h"
 
 #define CYCLES_PERIOD	200000
 #define REPEATS		3

@@ -2,10 +2,10 @@
 /* Counters that run, and overflow, in the middle of a switch or of throttling. */
 #define _GNU_SOURCE
 
-#include "lib_fixture_hw.h"
-#include "lib_path.h"
-#include "lib_scenario.h"
-#include "lib_throttle.h"
+#include "lib/fixture_hw.h"
+#include "lib/path.h"
+#include "lib/scenario.h"
+#include "lib/throttle.h"
 
 /* Two threads do nothing but switch, and twin counters count the kernel too. */
 static int sample_switches(FIXTURE_DATA(inherit) * self, __u64 period)

@@ -2,7 +2,7 @@
 /* What the ioctls do to threads that hold the event. */
 #define _GNU_SOURCE
 
-#include "lib_fixture.h"
+#include "lib/fixture.h"
 
 static int switch_event(FIXTURE_DATA(inherit) * self, bool on)
 {

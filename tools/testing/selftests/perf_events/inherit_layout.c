@@ -4,7 +4,7 @@
 
 #include <sys/syscall.h>
 
-#include "lib_fixture.h"
+#include "lib/fixture.h"
 
 /* In a sys_enter_* tracepoint's data, after the common fields. */
 struct syscall_payload {

@@ -2,7 +2,7 @@
 /* A full ring: losses are the running total of the parent event. */
 #define _GNU_SOURCE
 
-#include "lib_fixture.h"
+#include "lib/fixture.h"
 
 /*
  * Sample every fault into the smallest ring until it has overflowed. Returns

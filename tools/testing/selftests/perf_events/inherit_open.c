@@ -2,7 +2,7 @@
 /* Which inherited events with PERF_SAMPLE_READ can be opened. */
 #define _GNU_SOURCE
 
-#include "lib_fixture.h"
+#include "lib/fixture.h"
 
 TEST_F(inherit, accepted_with_tid)
 {

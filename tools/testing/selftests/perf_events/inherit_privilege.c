@@ -6,8 +6,8 @@
 #include <sched.h>
 #include <sys/prctl.h>
 
-#include "lib_exec.h"
-#include "lib_fixture.h"
+#include "lib/exec.h"
+#include "lib/fixture.h"
 
 #define USER		65534
 #define OTHER_USER	65533

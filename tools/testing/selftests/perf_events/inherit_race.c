@@ -2,8 +2,8 @@
 /* Operations on a software group while its threads switch to each other. */
 #define _GNU_SOURCE
 
-#include "lib_fixture.h"
-#include "lib_race.h"
+#include "lib/fixture.h"
+#include "lib/race.h"
 
 static int race_faults_and_clock(FIXTURE_DATA(inherit) * self, const struct race *race)
 {

@@ -4,9 +4,9 @@
 
 #include <limits.h>
 
-#include "lib_fixture.h"
-#include "lib_path.h"
-#include "lib_scenario.h"
+#include "lib/fixture.h"
+#include "lib/path.h"
+#include "lib/scenario.h"
 
 static int reset(FIXTURE_DATA(inherit) * self, int event)
 {

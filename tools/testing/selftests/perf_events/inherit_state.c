@@ -5,9 +5,9 @@
 #include <limits.h>
 #include <pthread.h>
 
-#include "lib_exec.h"
-#include "lib_fixture.h"
-#include "lib_scenario.h"
+#include "lib/exec.h"
+#include "lib/fixture.h"
+#include "lib/scenario.h"
 
 #define FAULTS	5
 

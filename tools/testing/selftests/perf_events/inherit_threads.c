@@ -2,7 +2,7 @@
 /* A sample holds the counts of the thread that took it, wherever that runs. */
 #define _GNU_SOURCE
 
-#include "lib_fixture.h"
+#include "lib/fixture.h"
 
 static int play_and_check(FIXTURE_DATA(inherit) * self, int rounds)
 {

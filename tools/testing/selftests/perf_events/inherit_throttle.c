@@ -4,8 +4,8 @@
 
 #include <sys/syscall.h>
 
-#include "lib_fixture.h"
-#include "lib_throttle.h"
+#include "lib/fixture.h"
+#include "lib/throttle.h"
 
 static struct perf_event_attr clock_sampler(__u64 config)
 {

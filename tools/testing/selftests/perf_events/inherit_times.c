@@ -2,7 +2,7 @@
 /* A sample holds the times of the thread that took it. */
 #define _GNU_SOURCE
 
-#include "lib_fixture.h"
+#include "lib/fixture.h"
 
 #define BURN_MSECS	10
 
