@@ -21,7 +21,7 @@ PERF_LIBS    := g++ libdw-dev libslang2-dev libtraceevent-dev libzstd-dev python
 .SILENT:
 .NOTPARALLEL:
 .PHONY: help demo shell test lint test-teeth test-native test-builds test-regress stress fuzz \
-	bench bench-report tree refresh drift mbox deb install-perf clean
+	bench bench-report tree refresh carry drift renumber mbox deb install-perf clean
 
 help:
 	sed -n 's/^## \?//p' Makefile
@@ -43,7 +43,7 @@ shell:
 ##   deb           the patched kernel as Debian packages in OUT (out/), from CONFIG
 ##                 (the running kernel's)
 ##   install-perf  the patched perf, under PREFIX (~/.local)
-##   mbox          the series with cover letter, selftests and docs, in OUT (out/)
+##   mbox          a thread to post for each topic, or for TOPIC, in OUT (out/)
 deb:
 	$(PACKAGES_ONE) $(PACKAGING)
 	tools/series/deb.sh
@@ -59,11 +59,12 @@ mbox:
 ##
 ## Test it (both bases and both architectures, unless BASE or ARCH names one)
 ##   test          lint, then the selftests, perf tests and a short stress run; SUITES picks
-##   lint          checkpatch, shellcheck, and no new warning from W=1 or sparse
+##   lint          checkpatch, shellcheck, no drift, and no new warning from W=1 or sparse
 ##   test-teeth    the same tests must fail: SUITES=stock on kernels without the series,
 ##                 SUITES=mutations on one that breaks each invariant in turn
 ##   test-native   the selftests, on the running kernel
-##   test-builds   each patch by itself, unusual configs, point releases, ways to install
+##   test-builds   point releases, each patch by itself, each prefix of the topics, unusual
+##                 configs, ways to install and post; SUITES picks
 ##   test-regress  the kernel's own selftests and perf test, stock against patched
 ##   stress        torture a debug kernel: SEED, DURATION (seconds), TASKS, RECORDS,
 ##                 KCSAN=1, CHECKS=leaks|none
@@ -114,7 +115,10 @@ bench-report:
 ## Change it
 ##   tree          a git tree with the series as commits, in TREE (linux-BASE/)
 ##   refresh       export that tree's commits to patches/BASE
-##   drift         how the backports differ from mainline's series; BASE and TOPIC narrow it
+##   carry         take a change in mainline's series, since the commit FROM (HEAD), to
+##                 the other bases; it stops at a conflict, and goes on when run again
+##   drift         how the backports differ from mainline's series; BASE, TOPIC narrow it
+##   renumber      give each patch the same file name on every base, as refresh does
 ##   clean         delete what has been fetched and built
 tree:
 	$(PACKAGES_ONE)
@@ -122,6 +126,13 @@ tree:
 
 refresh:
 	tools/series/refresh.sh
+
+carry:
+	$(PACKAGES_ONE)
+	tools/series/carry.sh
+
+renumber:
+	tools/series/renumber.sh
 
 drift:
 	tools/series/drift.sh
@@ -135,6 +146,7 @@ clean:
 ##   ARCH=x86_64|arm64      the guest's architecture (x86_64)
 ##   KERNEL_SRC=path        your own tree or tarball, which is only read (Debian's source)
 ##   RELEASE=version        which of Debian's point releases (the newest)
+##   TOPIC=name|number      one of the topics in patches/topics (all)
 ##   FLAVOUR=stock          boot the kernel without the series
 ##   CPUS=n TIMEOUT=s       the guest's CPUs (2), and when it counts as hung (900)
 ##   CACHE=path JOBS=n      where to build (~/.cache/perf-inherit), and how many jobs

@@ -213,16 +213,25 @@ apply_series() {
 		"$(head -n 1 "$1/.git/rebase-apply/final-commit")"
 }
 
-# sparse_tree SOURCE TREE PATCH...: make TREE a git repository of just the files
-# that the patches touch, and those named on stdin, with the patches applied
-# above the tag "base".
-sparse_tree() {
-	{ cat && sed -n 's,^diff --git a/\([^ ]*\) .*,\1,p' "${@:3}"; } |
-		rsync -lp --files-from=- --ignore-missing-args "$1" "$2"
+# touched_files PATCH...
+touched_files() {
+	sed -n 's,^diff --git a/\([^ ]*\) .*,\1,p' "$@"
+}
+
+# sparse_base SOURCE TREE: make TREE a git repository of just the files named
+# on stdin, with the tag "base".
+sparse_base() {
+	rsync -lp --files-from=- --ignore-missing-args "$1" "$2"
 	plain_git -C "$2" init --quiet
 	plain_git -C "$2" add --force .
 	plain_git -C "$2" commit --quiet -m base
 	plain_git -C "$2" tag base
+}
+
+# sparse_tree SOURCE TREE PATCH...: also of the files that the patches touch,
+# and with the patches applied.
+sparse_tree() {
+	{ cat && touched_files "${@:3}"; } | sparse_base "$1" "$2"
 	apply_series "$2" "${@:3}"
 }
 

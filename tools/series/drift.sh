@@ -32,13 +32,13 @@ show() {
 read_series() {
 	local patch name subject all
 
-	all=$(topics | cut -c1 | paste -sd '')
+	all=$(topic_numbers)
 	mkdir "$1"
 	for patch in "$PATCHES/$1"/*.patch; do
 		name=${patch##*/}
 		subject=$(split_patch "$patch" "$1/$name")
 		[ -n "$subject" ] || die "patches/$1/$name has no subject"
-		awk -f "$TOP/tools/series/changed.awk" "$1/$name.diff" >"$1/$name.lines"
+		awk -f "$TOOLS/changed.awk" "$1/$name.diff" >"$1/$name.lines"
 		note_of <"$1/$name.message" >"$1/$name.note"
 		[[ $name = 0[$all][0-9][0-9]-* ]] || fault "$1" "$name" "its number is in no topic"
 		if [ -n "${file[$1 $subject]:-}" ]; then

@@ -3,13 +3,17 @@
 # Sourced by the scripts that work on a series: its bases, its topics and its files.
 # shellcheck source=tools/build/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../build/lib.sh"
+# shellcheck source=tools/series/topics.sh
+. "$TOP/tools/series/topics.sh"
 NAMED_BASE=$BASE
 one_target
 
 PATCHES=$(user_path "${PATCHES:-$TOP/patches}")
 SERIES=$PATCHES/$BASE
-TOPICS=$TOP/patches/topics
+TOOLS=$TOP/tools/series
 OUT=$(user_path "${OUT:-$TOP/out}")
+# A paragraph of a backport's message, like "[6.1: why]"
+NOTE='^\[[0-9]+\.[0-9]+: .*\]$'
 # The newest base, which the others follow
 MAINLINE=$(bases)
 MAINLINE=${MAINLINE##* }
@@ -24,36 +28,42 @@ chosen_backports() {
 	if [[ $NAMED_BASE = @(|"$MAINLINE") ]]; then backports; else echo "$NAMED_BASE"; fi
 }
 
-# Each topic as NUMBER-NAME, which is the name of its cover letter.
-topics() {
-	basename -s .txt "$TOPICS"/[1-9]-*.txt
-}
-
-# All of them, unless TOPIC has a name or a number
-chosen_topics() {
-	local topic
-
-	[ -n "${TOPIC:-}" ] || { topics && return; }
-	for topic in $(topics); do
-		[[ $TOPIC = @("$topic"|"${topic%%-*}"|"${topic#*-}") ]] && echo "$topic" && return
-	done
-	die "unknown topic '$TOPIC': TOPIC takes a number or a name from:"$'\n'"$(
-		topics | sed 's/-/ /; s/^/  /')"
-}
-
 # split_patch PATCH STEM: print its subject, and write STEM.message and STEM.diff.
 split_patch() {
 	plain_git mailinfo "$2.message" "$2.diff" <"$1" | sed -n 's/^Subject: //p'
 }
 
-# note_of: the paragraphs like "[6.1: why]" of the message on stdin
-note_of() {
-	awk -v RS= '/^\[[0-9]+\.[0-9]+: .*\]$/'
+# list_series FOLDER: a line "NAME<tab>DATE<tab>SUBJECT" for each patch
+list_series() {
+	local patch header
+
+	for patch in "$1"/*.patch; do
+		header=$(plain_git mailinfo /dev/null /dev/null <"$patch") || true
+		[[ $header =~ Subject:\ ([^$'\n']+).Date:\ ([^$'\n']+) ]] ||
+			die "$patch lacks a subject or a date"
+		printf '%s\t%s\t%s\n' "${patch##*/}" "${BASH_REMATCH[2]}" "${BASH_REMATCH[1]}"
+	done
 }
 
-# format_patches TREE FOLDER OPTION...: export the commits since the tag "base",
-# with nothing in them that changes when a neighbour does.
+# pair_lists OLD NEW: add to each line of the list NEW the name and the subject
+# that its patch has in the list OLD, if any. A patch that was reworded is known
+# by its date.
+pair_lists() {
+	awk -F '\t' -v OFS='\t' '
+		pass == 1 { stays[$3] }
+		pass == 2 { old[$3] = $1 OFS $3 }
+		pass == 2 && !($3 in stays) { gone[$2, ++count[$2]] = old[$3] }
+		pass == 3 { print $0, ($3 in old ? old[$3] : gone[$2, ++taken[$2]]) }
+	' pass=1 "$2" pass=2 "$1" pass=3 "$2"
+}
+
+# The notes of the message on stdin
+note_of() {
+	awk -v RS= "/$NOTE/"
+}
+
+# format_patches TREE FOLDER ARGUMENT...: export commits, with nothing in them
+# that changes when a neighbour does.
 format_patches() {
-	plain_git -C "$1" format-patch --quiet --zero-commit --no-signature --abbrev=12 \
-		-o "$2" "${@:3}" base
+	plain_git -C "$1" format-patch --quiet --zero-commit --no-signature --abbrev=12 -o "$2" "${@:3}"
 }

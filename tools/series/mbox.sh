@@ -1,76 +1,127 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Write the series as it would be posted, to OUT/mbox-BASE: the cover letter,
-# the patches, then the selftests and the documentation as patches to the tree.
+# Write each topic, or TOPIC, as it would be posted, to a folder in OUT/mbox-BASE:
+# its cover letter, its patches, then its selftests and pages as patches to the tree.
 # shellcheck source=tools/series/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-source=$("$BUILD/source.sh")
-selftests=tools/testing/selftests/perf_events
+chosen=$(chosen_topics)
+unposted=$(topics | tail -n 1)
 docs=Documentation/admin-guide/perf-inherit
+for file in "$TOP/$SELFTESTS"/inherit_*.c; do
+	grep -qxF "${file##*/}" <(topic_files "$(topic_numbers)") ||
+		die "${file##*/} is in no topic: give it a line in patches/topics/files"
+done
+
+source=$("$BUILD/source.sh")
 patches=("$SERIES"/*.patch)
-author=$(sed -n 's/^From: //p;T;q' "${patches[0]}")
+author=$(plain_git mailinfo /dev/null /dev/null <"${patches[0]}")
+GIT_COMMITTER_NAME=$(sed -n 's/^Author: //p' <<<"$author")
+GIT_COMMITTER_EMAIL=$(sed -n 's/^Email: //p' <<<"$author")
+export GIT_COMMITTER_NAME GIT_COMMITTER_EMAIL
 make_scratch
-cd "$SCRATCH"
+mkdir "$SCRATCH"/{tree,mbox}
+cd "$SCRATCH/tree"
 
 # commit SUBJECT BODY
 commit() {
 	plain_git add --force .
-	plain_git commit --quiet --author="$author" -m "$1" -m "$(fmt -w 73 <<<"$2")"
+	plain_git commit --quiet --author="$GIT_COMMITTER_NAME <$GIT_COMMITTER_EMAIL>" \
+		-m "$1" -m "$(fmt -w 73 <<<"$2")"
+}
+
+add_helpers() {
+	if ! grep -qx 'TARGETS += perf_events' "${SELFTESTS%/*}/Makefile"; then
+		sed -i '/^TARGETS += pidfd$/i TARGETS += perf_events' "${SELFTESTS%/*}/Makefile"
+		commit "selftests: Run the perf_events tests with the rest" \
+			"The directory is missing from TARGETS, so its tests are only built when asked for by name."
+	fi
+	cp -r "$TOP/$SELFTESTS"/{Makefile,lib} "$SELFTESTS"
+	printf 'CONFIG_%s=y\n' CHECKPOINT_RESTORE FTRACE_SYSCALLS HOTPLUG_CPU PID_NS >>"$SELFTESTS/config"
+	commit "selftests/perf_events: Add helpers for testing inherited events" \
+		"The tests that follow start threads that take a known number of page faults, read the ring
+buffers themselves and check every record. Keep what they share in one place."
+}
+
+# The comment on a test's second line says what it is about.
+add_selftest() {
+	[ -d "$SELFTESTS/lib" ] || add_helpers
+	cp "$TOP/$SELFTESTS/$1" "$SELFTESTS"
+	echo "${1%.c}" >>"$SELFTESTS/.gitignore"
+	commit "selftests/perf_events: Add ${1%.c}" "$(sed -n '2s,^/\* \(.*\) \*/$,\1,p' "$SELFTESTS/$1")"
+}
+
+# add_page FILE BODY. The index finds its pages by itself, so no topic edits another's.
+add_page() {
+	if [ ! -d "$docs" ]; then
+		mkdir "$docs"
+		sed '/^   :maxdepth:/q' "$TOP/Documentation/index.rst" >"$docs/index.rst"
+		printf '   :glob:\n\n   *\n' >>"$docs/index.rst"
+		sed -i '/^   perf-security$/i \   perf-inherit/index' "${docs%/*}/index.rst"
+	fi
+	cp "$TOP/Documentation/$1" "$docs"
+	commit "Documentation/perf-inherit: Add $1" "$2"
+}
+
+# add_topic NUMBER
+add_topic() {
+	local file body patches=("$SERIES/0$1"*.patch)
+
+	[ ${#patches[@]} = 0 ] || apply_series . "${patches[@]}"
+	while IFS=$'\t' read -r file body; do
+		if [[ $file = *.c ]]; then add_selftest "$file"; else add_page "$file" "$body"; fi
+	done < <(topic_files "$1")
+}
+
+# recipients RANGE: options for git format-patch. Maintainers get To, all others Cc.
+recipients() {
+	plain_git diff "$1" >"$SCRATCH/diff"
+	(cd "$source" && scripts/get_maintainer.pl --no-git --no-git-fallback --no-rolestats --roles \
+		"$SCRATCH/diff" 2>"$SCRATCH/log") >"$SCRATCH/names" || die "get_maintainer.pl: $(<"$SCRATCH/log")"
+	sed -E 's/^([^(]*@[^ ]*|.*>) \((.*,)?(maintainer|supporter|odd fixer).*/--to=\1/; t
+		s/^([^(]*@[^ ]*|.*>) \(.*/--cc=\1/' "$SCRATCH/names" | grep '^--'
+}
+
+# write_thread TOPIC START
+write_thread() {
+	local options=() prefix=PATCH
+
+	[ "$BASE" = "$MAINLINE" ] || prefix+=" $BASE"
+	if [ "$1" = "$unposted" ]; then
+		prefix="NOT FOR POSTING $prefix"
+	else
+		recipients "$2.." >"$SCRATCH/options"
+		mapfile -t options <"$SCRATCH/options"
+	fi
+	plain_git branch "$1"
+	plain_git config "branch.$1.description" "$(<"$TOPICS/$1.txt")"
+	format_patches . "$SCRATCH/mbox/$1" --cover-letter --cover-from-description=subject \
+		--subject-prefix="$prefix" "${options[@]}" "$2..$1"
+}
+
+# deliver FOLDER PATH
+deliver() {
+	mkdir -p "${2%/*}"
+	[ ! -e "$2" ] || stage "keeping the earlier ${2##*/} as a numbered backup"
+	mv -T --backup=numbered "$1" "$2"
+	echo "$2"
 }
 
 stage "applying the series, the selftests and the documentation to ${source##*/}"
-sparse_tree "$source" . "${patches[@]}" <<EOF
-tools/testing/selftests/Makefile
-$selftests/.gitignore
-$selftests/Makefile
-$selftests/config
-Documentation/admin-guide/index.rst
-EOF
+{
+	touched_files "${patches[@]}"
+	printf '%s\n' "${SELFTESTS%/*}/Makefile" "$SELFTESTS"/{.gitignore,Makefile,config} "${docs%/*}/index.rst"
+} | sparse_base "$source" .
 
-if ! grep -qx 'TARGETS += perf_events' tools/testing/selftests/Makefile; then
-	sed -i '/^TARGETS += pidfd$/i TARGETS += perf_events' tools/testing/selftests/Makefile
-	commit "selftests: Run the perf_events tests with the rest" \
-		"The directory is missing from TARGETS, so its tests are only built when asked for by name."
-fi
-
-cp "$TOP/$selftests"/lib_*.[ch] "$selftests"
-printf 'CONFIG_%s=y\n' CHECKPOINT_RESTORE FTRACE_SYSCALLS HOTPLUG_CPU PID_NS >>"$selftests/config"
-cat >>"$selftests/Makefile" <<'EOF'
-
-$(filter $(OUTPUT)/inherit_%,$(TEST_GEN_PROGS)): $(wildcard lib_*.c)
-EOF
-# shellcheck disable=SC2016  # for make
-sed -i '/^include \.\.\/lib\.mk/i LOCAL_HDRS += $(wildcard lib_*.h)' "$selftests/Makefile"
-commit "selftests/perf_events: Add helpers for testing inherited events" \
-	"The tests that follow start threads that take a known number of page faults, read the ring
-buffers themselves and check every record. Keep what they share in one place."
-
-for file in "$TOP/$selftests"/inherit_*.c; do
-	name=$(basename "$file" .c)
-	cp "$file" "$selftests"
-	echo "$name" >>"$selftests/.gitignore"
-	sed -i "/^LOCAL_HDRS/i TEST_GEN_PROGS += $name" "$selftests/Makefile"
-	# The comment on a test's second line says what it is about.
-	commit "selftests/perf_events: Add $name" "$(sed -n '2s,^/\* \(.*\) \*/$,\1,p' "$file")"
+for topic in $(topics); do
+	start=$(plain_git rev-parse HEAD)
+	add_topic "${topic%%-*}"
+	[[ -z ${TOPIC:-} || $topic = "$chosen" ]] || continue
+	if [ "$(plain_git rev-parse HEAD)" != "$start" ]; then
+		write_thread "$topic" "$start"
+	elif [ -n "${TOPIC:-}" ]; then
+		die "$BASE has no patch in topic $topic"
+	fi
+	[ -z "${TOPIC:-}" ] || break
 done
-
-mkdir "$docs"
-cp "$TOP"/Documentation/*.rst "$docs"
-sed -i '/^   perf-security$/i \   perf-inherit/index' Documentation/admin-guide/index.rst
-commit "Documentation: Describe leader sampling on inherited events" \
-	"Cover its use, the ABI with proposed wording for perf_event_open(2), the invariants of the
-fast context switch, what it costs and how it is tested."
-
-email=${author#*<}
-GIT_COMMITTER_NAME=${author% <*} GIT_COMMITTER_EMAIL=${email%>} \
-	format_patches . "$SCRATCH/.mbox" --cover-letter --subject-prefix="PATCH $BASE"
-cover=.mbox/0000-cover-letter.patch
-tail -n +3 "$TOP/patches/cover-letter.txt" >.blurb
-sed -i -e "s/\*\*\* SUBJECT HERE \*\*\*/$(head -n 1 "$TOP/patches/cover-letter.txt")/" \
-	-e '/\*\*\* BLURB HERE \*\*\*/{r .blurb' -e 'd}' "$cover"
-
-mkdir -p "$OUT"
-[ ! -e "$OUT/mbox-$BASE" ] || stage "keeping the earlier mbox-$BASE as a numbered backup"
-mv -T --backup=numbered .mbox "$OUT/mbox-$BASE"
-echo "$OUT/mbox-$BASE"
+deliver "$SCRATCH/mbox${TOPIC:+/$chosen}" "$OUT/mbox-$BASE${TOPIC:+/$chosen}"

@@ -3,6 +3,8 @@
 # Replace patches/BASE with the commits in TREE.
 # shellcheck source=tools/series/lib.sh
 . "$(dirname "$0")/lib.sh"
+# shellcheck source=tools/series/commits.sh
+. "$TOOLS/commits.sh"
 
 tree=$(user_path "${TREE:-$TOP/linux-$BASE}")
 setting() {
@@ -11,7 +13,8 @@ setting() {
 
 base=$(setting base 2>/dev/null) || die "$tree was not made by make tree"
 [ "$base" = "$BASE" ] || die "$tree holds Linux $base, but BASE is $BASE"
-[ "$(setting digest)" = "$(digest_dirs "$SERIES")" ] ||
+# A tree without topics has a digest of the whole folder.
+[[ $(setting digest) = @("$(series_digest "$SERIES")"|"$(digest_dirs "$SERIES")") ]] ||
 	die "patches/$BASE has changed since $tree was made, and that would be lost:" \
 		"make a new tree and cherry-pick your commits into it"
 plain_git -C "$tree" symbolic-ref --quiet HEAD >/dev/null ||
@@ -20,10 +23,9 @@ plain_git -C "$tree" symbolic-ref --quiet HEAD >/dev/null ||
 	die "$tree has changes that are not committed"
 
 make_scratch
-format_patches "$tree" "$SCRATCH" --no-numbered
+export_series "$tree" "$SCRATCH"
 patches=("$SCRATCH"/*.patch)
-[ ${#patches[@]} -gt 0 ] || die "$tree has no commit above the tag base"
-rm -f "$SERIES"/*.patch
-cp "${patches[@]}" "$SERIES"
-setting digest "$(digest_dirs "$SERIES")"
+BASE=$BASE "$TOOLS/renumber.sh" "$SCRATCH"
+setting digest "$(series_digest "$SERIES")"
 stage "wrote ${#patches[@]} patches to patches/$BASE"
+[ "$BASE" != "$MAINLINE" ] || stage "make carry takes the change to the other bases"

@@ -1,24 +1,20 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # make test-builds: the series applies to each of Debian's point releases, builds
-# after each of its patches and in configs that the guests do not have, and
-# works from a user's own source, as a package, installed and as posted.
+# after each of its patches and in configs that the guests do not have, and works
+# after each topic, from a user's own source, as a package, installed and as posted.
 # shellcheck source=tools/testing/lib.sh
 . "$(dirname "$0")/lib.sh"
 # shellcheck source=tools/build/kbuild.sh
 . "$BUILD/kbuild.sh"
+# shellcheck source=tools/series/topics.sh
+. "$TOP/tools/series/topics.sh"
+
+# The topic that completes the feature
+CORE=5
 
 quietly() {
 	"$@" >/dev/null
-}
-
-releases() {
-	local release
-
-	[ -z "${KERNEL_SRC:-}" ] || return 0
-	for release in $("$BUILD/releases.sh"); do
-		RELEASE=$release ARCH=x86_64 check "applies and compiles, $release" "$TESTING/warnings.sh"
-	done
 }
 
 # touched PATCH PATTERN: the files that it leaves changed and that match.
@@ -80,6 +76,75 @@ patches() {
 	for patch in "${PATCHES:-$TOP/patches}/$BASE"/*.patch; do
 		cp "$patch" "$SCRATCH/$BASE"
 		PATCHES=$SCRATCH check "$BASE builds at ${patch##*/}" builds_at "$patch"
+	done
+}
+
+# The kernel's changed files are compiled, and all of perf.
+release_builds() {
+	local source changes files
+
+	source=$("$BUILD/source.sh") && changes=$("$BUILD/apply.sh" "$source") || return
+	mapfile -t files < <(find "$changes/kernel" -name '*.c' -printf '%P\n')
+	PLAIN=1 compiles "${files[@]}" && ARCH=x86_64 quietly "$BUILD/perf.sh"
+}
+
+# One Debian revision of each release. RELEASE names a single one.
+releases() {
+	local release offered
+
+	[ -z "${KERNEL_SRC:-}" ] || return 0
+	offered=${RELEASE:-$("$BUILD/releases.sh" | cut -d- -f1 | sort -uV)}
+	[ -n "$offered" ] || result 1 "Debian offers a release of $BASE"
+	for release in $offered; do
+		RELEASE=$release check "applies and compiles, $release" release_builds
+	done
+}
+
+# run_selftests NAME PATTERN PROGRAM...: those that match, if any does
+run_selftests() {
+	local programs
+
+	mapfile -t programs < <(printf '/opt/selftests/%s\n' "${@:3}" | grep -P "/inherit_$2")
+	[ ${#programs[@]} = 0 ] || PARTS=selftests suite "$1" "$VM/run.sh" "$(each "${programs[@]}")"
+}
+
+# Before the tool follows threads, it still records a group of the first one.
+plain_group() {
+	"$VM/run.sh" "perf record -q -c 10 -e '{page-faults,minor-faults}:S' ls -R /usr >/dev/null &&
+		perf script -F event | grep -c minor-faults >/dev/null"
+}
+
+demo() {
+	"$VM/run.sh" '/opt/bench/demo.sh &>log || { cat log; false; }'
+}
+
+# Each prefix of the topics, or the one that ends with TOPIC. On arm64 unless
+# ARCH says otherwise, because that has a PMU. A topic of the tool leaves the
+# kernel as it was, and the selftests are not run on it again.
+prefixes() {
+	local topic on programs series=${PATCHES:-$TOP/patches}/$BASE
+	local -x ARCH=${ARCH:-arm64} PATCHES
+
+	for topic in $last_topics; do
+		on="$BASE $ARCH up to topic $topic" PATCHES=$SCRATCH/up-to-$topic
+		mkdir -p "$PATCHES/$BASE"
+		cp "$series"/0[1-"$topic"]*.patch "$PATCHES/$BASE"
+
+		if [ -n "${TOPIC:-}" ] || touched_files /dev/null "$series/0$topic"*.patch | quietly grep -v '^tools/'; then
+			mapfile -t programs < <(topic_files "1-$topic" | sed -n 's/\.c$//p')
+			ICOUNT=0 run_selftests "selftests, $on" '(?!hw)' "${programs[@]}"
+			if [ "$ARCH" = arm64 ]; then
+				run_selftests "PMU selftests, $on" 'hw(?!_race)' "${programs[@]}"
+				ICOUNT=0 run_selftests "PMU races, $on" hw_race "${programs[@]}"
+			fi
+		fi
+		if ((topic >= CORE)); then
+			ICOUNT=0 check "demo, $on" demo
+		elif ((topic == CORE - 1)); then
+			ICOUNT=0 check "perf records a group, $on" plain_group
+		else
+			PARTS='' check "boots, $on" "$VM/run.sh" true
+		fi
 	done
 }
 
@@ -151,26 +216,42 @@ own() {
 	ARCH=x86_64 check "$BASE applies to a copy of KERNEL_SRC, tree or tarball" own_source_works
 }
 
-# The posted series applies, passes checkpatch, and its selftests run from the tree.
-mbox_works() (
+# thread_works THREAD: it applies to $posted and passes checkpatch. If it has
+# selftests they build there, and one runs: if it can, one that needs no PMU.
+thread_works() (
 	one_target
-	source=$("$BUILD/source.sh")
-	tree=$SCRATCH/posted-$BASE selftests=tools/testing/selftests
-	mbox=$("$TOP/tools/series/mbox.sh") || exit
-	patches=("$mbox"/*.patch)
-	checkpatch --patch "${patches[@]:1}" || exit
-	(cd "$source" && printf '%s\n' "$selftests"/{lib.mk,kselftest*.h,perf_events/*}) |
-		sparse_tree "$source" "$tree" "${patches[@]:1}" || exit
-	logged "posted-$BASE" clean_env make -j"$JOBS" -C "$tree/$selftests/perf_events" \
-		CC="$TRIPLET-gcc" &&
-		PARTS='' PROGRAMS=$tree/$selftests/perf_events "$VM/run.sh" './inherit_threads >/dev/null'
+	patches=("$1"/!(0000-*))
+	apply_series "$posted" "${patches[@]}"
+	checkpatch --patch "${patches[@]}" || exit
+	added=$(touched_files "${patches[@]}" | sed -n "s,^$SELFTESTS/\(inherit_.*\)\.c\$,\1,p")
+	[ -n "$added" ] || exit 0
+	logged "posted-$BASE" clean_env make -j"$JOBS" -C "$posted/$SELFTESTS" CC="ccache $TRIPLET-gcc" || exit
+	for program in $added; do
+		[ -x "$posted/$SELFTESTS/$program" ] || die "$program was not built"
+	done
+	program=$(grep -v _hw <<<"$added" | sed -n 1p)
+	: "${program:=${added%%$'\n'*}}"
+	PARTS='' PROGRAMS=$posted/$SELFTESTS "$VM/run.sh" "./$program >log && grep -q '^ok [^#]*$' log || ! cat log"
 )
 
 mbox() {
-	ARCH=x86_64 OUT=$SCRATCH check "$BASE as posted applies, and its selftests run" mbox_works
+	local source thread threads posted=$SCRATCH/posted-$BASE
+
+	source=$("$BUILD/source.sh")
+	TOPIC='' OUT=$SCRATCH check "$BASE is written as threads" quietly "$TOP/tools/series/mbox.sh"
+	threads=("$SCRATCH/mbox-$BASE"/*)
+	[ ${#threads[@]} != 0 ] || return 0
+	{
+		touched_files "$SCRATCH/mbox-$BASE"/*/*.patch
+		(cd "$source" && printf '%s\n' "${SELFTESTS%/*}"/{lib.mk,kselftest*.h} "$SELFTESTS"/*)
+	} | sparse_base "$source" "$posted"
+	for thread in "${threads[@]}"; do
+		ARCH=x86_64 check "$BASE ${thread##*/} works as posted" thread_works "$thread"
+	done
 }
 
-choose_suites releases patches configs own deb installed mbox
+choose_suites releases patches prefixes configs own deb installed mbox
+last_topics=$(chosen_topics | cut -c1)
 for name in $SUITES; do
 	for base in $(chosen_bases); do
 		BASE=$base "$name"

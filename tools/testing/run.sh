@@ -4,7 +4,7 @@
 # shellcheck source=tools/testing/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-choose_suites lint selftests perf harness stress
+choose_suites lint selftests perf harness series stress
 
 lint() {
 	suite lint "$TESTING/lint.sh"
@@ -49,6 +49,10 @@ perf() {
 
 harness() {
 	suite harness "$TESTING/harness.sh"
+}
+
+series() {
+	suite series "$TESTING/series.sh"
 }
 
 # A debug kernel takes too long to build for this to be the default.

@@ -3,7 +3,8 @@
 # warnings.sh [arm]: of the kernel's C files that the series changes, compile those
 # that ARCH's guest has, or 32-bit Arm would. Use W=1 and sparse, before and after
 # the series, and fail on an error or a warning that is new. Each file is named in
-# a line "# compiled FILE".
+# a line "# compiled FILE". With PLAIN=1, compile them only once, as a build would, and
+# fail on any warning.
 # shellcheck source=tools/build/lib.sh
 . "$(dirname "$0")/../build/lib.sh"
 # shellcheck source=tools/build/kbuild.sh
@@ -13,7 +14,8 @@ one_target
 source=$("$BUILD/source.sh")
 target=${1:-$ARCH}
 [[ $target = "$ARCH" || $target = arm ]] || die "usage: warnings.sh [arm]"
-objects=build-$target
+objects=build-$target checks=(W=1 C=2)
+[ -z "${PLAIN:-}" ] || checks=()
 fragments=("$TOP"/kernel/{guest,"$target"}.config)
 series=$(FLAVOUR=patched "$BUILD/apply.sh" "$source")/kernel
 mapfile -t changed < <(find "$series" -name '*.c' -printf '%P\n' | sort)
@@ -44,7 +46,7 @@ compile() (
 		# An object that is up to date would not give its warnings again.
 		rm -f "$objects/${targets[-1]}"
 	done
-	[ ${#targets[@]} = 0 ] || kbuild "$objects" -s W=1 C=2 "${targets[@]}" 2>&1 | tee "$1/all"
+	[ ${#targets[@]} = 0 ] || kbuild "$objects" -s "${checks[@]}" "${targets[@]}" 2>&1 | tee "$1/all"
 )
 
 collect() {
@@ -62,12 +64,13 @@ warnings() {
 	changes=$("$BUILD/apply.sh" "$source")/kernel
 	cached "warnings-${source##*/}-$target-$({
 		digest_dirs "$changes"
-		echo "${changed[@]}"
+		echo "${changed[@]}" "${checks[@]}"
 		cat "${fragments[@]}" "$TOP/tools/testing/warnings.sh"
 	} | digest)" collect
 }
 
-before=$(FLAVOUR=stock warnings)
+before=/dev/null
+[ -n "${PLAIN:-}" ] || before=$(FLAVOUR=stock warnings)/list
 after=$(FLAVOUR=patched warnings)
 sed 's/^/# compiled /' "$after/files"
-! comm -13 "$before/list" "$after/list" | grep .
+! comm -13 "$before" "$after/list" | grep .

@@ -1,0 +1,61 @@
+# shellcheck shell=bash
+# SPDX-License-Identifier: GPL-2.0
+# Sourced by the scripts that turn a series into commits and back. In a tree, an
+# empty commit "topic N: name" starts each topic.
+
+# import_series TREE FOLDER
+import_series() {
+	local topic patches stray
+
+	stray=$(find "$2/" -name '*.patch' ! -name "0[$(topic_numbers)][0-9][0-9]-*" -print -quit)
+	[ -z "$stray" ] || die "$stray: its number is in no topic"
+	for topic in $(topics); do
+		plain_git -C "$1" commit --quiet --allow-empty -m "topic ${topic/-/: }"
+		patches=("$2/0${topic%%-*}"*.patch)
+		[ ${#patches[@]} = 0 ] || apply_series "$1" "${patches[@]}"
+	done
+}
+
+# export_series TREE FOLDER: write the commits above the tag "base", numbered by
+# topic. Where no topic has been started, a commit is in that of its patch in
+# BASE's series, or else in that of the commit before it.
+export_series() {
+	local commit subject name topic=1 number=100 started=
+	local -A known
+
+	while IFS=$'\t' read -r name _ subject; do
+		known[$subject]=${name:1:1}
+	done < <(list_series "$SERIES")
+	[ -z "$(plain_git -C "$1" rev-list --merges base..)" ] || die "$1 has a merge above the tag base"
+
+	mkdir -p "$2"
+	while read -r commit subject; do
+		[[ $subject != @(fixup|squash|amend)!* ]] ||
+			die "'$subject' is not folded in yet: git rebase -i --autosquash base"
+		if [[ $subject =~ ^topic\ ([0-9]+)(:|$) ]]; then
+			topic=${BASH_REMATCH[1]} started=1
+			[[ $topic = [$(topic_numbers)] ]] || die "'$subject' has no cover letter in patches/topics"
+			plain_git -C "$1" diff --quiet "$commit^" "$commit" ||
+				die "'$subject' only starts a topic, and the changes in it would be lost"
+			continue
+		fi
+		! plain_git -C "$1" diff --quiet "$commit^" "$commit" || die "'$subject' changes nothing"
+		[ -n "$started" ] || topic=${known[$subject]:-$topic}
+		((topic >= number / 100)) ||
+			die "'$subject' is in topic $topic, but comes after topic $((number / 100))"
+		((number = topic > number / 100 ? topic * 100 + 1 : number + 1))
+		((number % 100)) || die "topic $topic has more than 99 patches"
+		format_patches "$1" "$2" --no-numbered --start-number="$number" -1 "$commit"
+	done < <(plain_git -C "$1" log --reverse --format='%H %s' base..)
+	((number > 100)) || die "$1 has no commit above the tag base"
+}
+
+# series_digest FOLDER: of the patches and their topics, whatever their files are called
+series_digest() {
+	local patch name
+
+	for patch in "$1"/*.patch; do
+		name=${patch##*/}
+		printf '%s\n' "${name:0:2}" "$(<"$patch")"
+	done | digest
+}
