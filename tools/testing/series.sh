@@ -201,7 +201,8 @@ round_trip() {
 names_stay() {
 	rebase '/Fix a$/d'
 	numbers 7.3 '103 104 301'
-	unchanged patches/6.*
+	make carry
+	numbers 6.1 '102 103 104 301'
 }
 
 tree_without_topics() {
