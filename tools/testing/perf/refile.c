@@ -163,6 +163,41 @@ static bool retype_exits(uint64_t type)
 	return true;
 }
 
+/* Keep only the header of each record of one type. */
+static bool cut_records(uint64_t type)
+{
+	if (rec.header.type == type)
+		rec.header.size = sizeof(rec.header);
+	return true;
+}
+
+/* Readers then take the sample id of other records for padding. */
+static bool no_sample_id(uint64_t arg)
+{
+	if (rec.header.type == RECORD_HEADER_ATTR)
+		rec.attr.sample_id_all = 0;
+	return true;
+}
+
+/* As if perf had enabled the events itself. */
+static bool no_enable_on_exec(uint64_t arg)
+{
+	if (rec.header.type == RECORD_HEADER_ATTR)
+		rec.attr.enable_on_exec = 0;
+	return true;
+}
+
+/* Halve the running time of a group in the exit records of one thread. */
+static bool half_running(uint64_t tid)
+{
+	uint32_t task[2];
+
+	memcpy(task, rec.words, sizeof(task));
+	if (rec.header.type == PERF_RECORD_READ && task[1] == tid)
+		rec.words[3] /= 2;
+	return true;
+}
+
 /* End each callchain, which must be the last field, as if more were to come. */
 static bool defer_callchains(uint64_t cookie)
 {
@@ -191,6 +226,10 @@ static const struct edit {
 	{ "more-ids", more_ids },
 	{ "renumber-hostname", renumber_hostname },
 	{ "retype-exits", retype_exits },
+	{ "cut-records", cut_records },
+	{ "no-sample-id", no_sample_id },
+	{ "no-enable-on-exec", no_enable_on_exec },
+	{ "half-running", half_running },
 	{ "defer-callchains", defer_callchains },
 	{}
 };

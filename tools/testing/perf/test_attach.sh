@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# -p on a process whose threads come and go. ROUNDS says how often to attach.
+# -p on a process whose threads come and go. ROUNDS says how often to attach, and
+# RATE how many threads a second to ask for.
 # shellcheck source=tools/testing/perf/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -8,7 +9,7 @@
 start_churn() {
 	rm -f input
 	mkfifo input
-	workload churn 500 <input >"$1.truth" &
+	workload churn "${RATE:-500}" <input >"$1.truth" &
 	target=$!
 	exec {input}>input
 }
@@ -70,12 +71,63 @@ every_thread_has_the_whole_group_once() {
 }
 
 every_thread_has_every_group() {
-	attach many pause -s -m 1024 -e "$GROUP" -e '{major-faults,cs,page-faults}' -e minor-faults
-	lacks "WARNING\|Couldn't" many.log
-	threads many >many.table
-	counted_once many 4
-	counted_once many 7
-	counted_once many 8
+	local round
+
+	for ((round = 0; round < ${ROUNDS:-1}; round++)); do
+		attach many pause -s -m 1024 -e "$GROUP" -e '{major-faults,cs,page-faults}' \
+			-e minor-faults
+		lacks "WARNING\|Couldn't" many.log
+		threads many >many.table
+		counted_once many 4
+		counted_once many 7
+		counted_once many 8
+	done
+}
+
+has_a_child() {
+	grep -qs "^PPid:.$1\$" /proc/[0-9]*/status
+}
+
+# The target stays in clone(), because its child waits for a writer before its exec.
+clone_that_outlasts_the_attach() {
+	local target
+
+	mkfifo held
+	python3 -c 'import os; os.posix_spawnp("true", ["true"], {},
+		file_actions=[(os.POSIX_SPAWN_OPEN, 0, "held", os.O_RDONLY, 0)])' &
+	target=$!
+	trap ': <>held' EXIT
+	wait_for has_a_child "$target"
+	record_group held -s -p "$target" true
+	grep 'WARNING: Not all births' held.log
+	same incomplete "$(threads held | marks)"
+	"$PERF" inject --flatten-groups -i held.data -o flat.data
+	same incomplete "$(threads flat | marks)"
+}
+
+target_that_never_sleeps() {
+	local target
+
+	while :; do :; done &
+	target=$!
+	# shellcheck disable=SC2064
+	trap "kill $target" EXIT
+	record_group busy -s -p "$target" true
+	lacks WARNING busy.log
+	same none "$(threads busy | marks)"
+}
+
+perf_sleeps_after_a_thread_has_exited() {
+	local stays goes
+
+	sleep 1000 &
+	stays=$!
+	sleep 1000 &
+	goes=$!
+	# shellcheck disable=SC2064
+	trap "kill $stays" EXIT
+	record idle -e page-faults -p "$stays,$goes" bash -c "kill $goes; sleep 1"
+	holds "$(sed -n 's/.*Woken up \([0-9]*\) times.*/\1/p' idle.log) < 10"
 }
 
 without_totals() {
@@ -165,5 +217,7 @@ top_shows_the_members() {
 }
 
 run_tests every_thread_has_the_whole_group_once every_thread_has_every_group without_totals \
+	clone_that_outlasts_the_attach target_that_never_sleeps \
+	perf_sleeps_after_a_thread_has_exited \
 	exit_between_leader_and_sibling exit_before_its_name_is_read \
 	totals_while_threads_come_and_go top_shows_the_members

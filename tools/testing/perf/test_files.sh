@@ -96,6 +96,21 @@ flatten_through_pipes() {
 	same "$(samples file)" "$(PERF=$STOCK samples piped)"
 }
 
+plain_inject_of_a_compressed_directory() {
+	record_group dir -z --threads workload migrate
+	"$PERF" inject -i dir.data -o one.data
+	same "$(samples dir | sort)" "$(samples one | sort)"
+	"$PERF" inject -i dir.data >one.data
+	same "$(samples dir | sort)" "$(samples one | sort)"
+}
+
+plain_inject_of_a_saved_pipe() {
+	"$PERF" inject -i demo.data -o saved.data
+	same "$(cat demo.samples)" "$(samples saved)"
+	"$PERF" inject -i demo.data >saved.data
+	same "$(cat demo.samples)" "$(samples saved)"
+}
+
 # survives NAME: perf ends by itself, says something, and no period is huge.
 survives() {
 	local status=0
@@ -130,4 +145,5 @@ truncated() {
 run_tests stock_group stock_cpu_wide stock_lone_event_is_now_right mainline_style \
 	mainline_style_tid_reuse mainline_style_tid_reuse_without_forks \
 	mainline_style_exec_by_a_thread short_group old_reader_misreads flatten \
-	flatten_through_pipes damaged_counts damaged_group_size truncated
+	flatten_through_pipes plain_inject_of_a_compressed_directory plain_inject_of_a_saved_pipe \
+	damaged_counts damaged_group_size truncated

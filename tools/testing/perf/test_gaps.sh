@@ -48,6 +48,17 @@ each_file_has_totals() {
 	same '0 0' "$(threads switch-2 | summary remainder)"
 }
 
+# The first file has a third of the faults, and the second is not to blame for those.
+sampled_is_a_share_of_the_file() {
+	local name share
+
+	"$PERF" inject --flatten-groups -i switch-2.data -o flat.data
+	for name in switch-1 switch-2 flat; do
+		share=$(threads "$name" | summary sampled | cut -d. -f1)
+		holds "$share >= 98 && $share <= 100"
+	done
+}
+
 switch_output_cpu_wide() {
 	record_phases all -a
 	no_period_is_long all-2
@@ -84,5 +95,5 @@ throttling() {
 }
 
 run_tests switch_output thread_born_in_a_later_file_is_whole each_file_has_totals \
-	switch_output_cpu_wide overwrite overwrite_per_thread overwrite_that_never_wrapped_is_whole \
-	throttling
+	sampled_is_a_share_of_the_file switch_output_cpu_wide overwrite overwrite_per_thread \
+	overwrite_that_never_wrapped_is_whole throttling

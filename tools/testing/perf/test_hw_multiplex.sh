@@ -49,4 +49,20 @@ thread_that_is_still_alive() {
 	same 2 "$(grep -c '^# multiplexed: .* ran [45][0-9]\.' alive.table)"
 }
 
-run_tests one_group_has_no_mark share_of_the_time marks_survive_flattening thread_that_is_still_alive
+pinned_group_that_fits_has_no_mark() {
+	record fits -s -c 1000000 -e "${H}D" "${spin[@]}"
+	same none "$(threads fits | marks)"
+}
+
+# The second group fails on each CPU as soon as a thread gets there, and its time stops.
+pinned_group_that_fails_on_every_cpu() {
+	# shellcheck disable=SC2016
+	record fails -s -c 1000000 -e "${H}D" -e "${H}D" bash -c \
+		'for ((i = $(nproc --all); i--;)); do taskset -pc $i $$; done; exec workload spin 5000000'
+	threads fails >fails.table
+	same 1 "$(grep -c '^# pinned: .* ran 0\.' fails.table)"
+}
+
+run_tests one_group_has_no_mark share_of_the_time marks_survive_flattening \
+	thread_that_is_still_alive pinned_group_that_fits_has_no_mark \
+	pinned_group_that_fails_on_every_cpu

@@ -56,7 +56,8 @@ throttling_in_an_earlier_file() {
 	files=(switch.data.*)
 	same 2 "${#files[@]}"
 	mv "${files[1]}" later.data
-	stays_marked later throttled
+	# Its periods may have begun in the first.
+	stays_marked later "$(threads later | marks | grep -x '\(oversampled,\)\?throttled')"
 }
 
 # The workload stops perf, so that nothing drains the one page of buffer.
@@ -85,6 +86,43 @@ overwritten_records() {
 	threads ring | marks | grep overwritten
 }
 
+buffer_that_never_wrapped() {
+	record_group roomy -s --overwrite workload demo 10
+	lacks Miscounted roomy.log
+	same none "$(threads roomy | marks)"
+}
+
+# A row that covers half of its thread's time has one more cause if perf attached.
+thread_that_ran_at_the_start() {
+	local tid
+
+	"$PERF" record -o - -s -c "$PERIOD" -e "$GROUP" bash -c 'workload demo 10 >half.truth' \
+		>whole.data
+	read -r tid _ <half.truth
+	refile half-running "$tid" <whole.data >half.data
+	marked half partial
+	refile no-enable-on-exec <half.data >edge.data
+	marked edge running
+	grep "started or stopped while the thread ran, in 1 row: TID $tid " edge.table
+}
+
+# Without totals, the first count in the file is of the second event.
+columns_are_in_the_order_of_the_events() {
+	"$PERF" record -o - -s -c "$PERIOD" -e minor-faults/no-inherit,name=first/ \
+		-e page-faults/name=second/ bash -c 'workload demo 10 >/dev/null' |
+		refile no-totals >order.data
+	same '# PID TID first second' "$(threads order | sed -n 1p | tr -s ' ')"
+}
+
+# The kernel ends the events there, and perf cannot tell that from an exit.
+exec_of_a_setuid_program() {
+	install -m 4755 -o nobody "$(command -v workload)" setuid
+	record_group setuid -s bash -c './setuid touch 5000; true'
+	threads setuid >setuid.table
+	same none "$(marks <setuid.table)"
+	holds "$(summary total <setuid.table | cut -d' ' -f1) < 5000"
+}
+
 event_that_threads_lack() {
 	record lack -s -c "$PERIOD" -e page-faults -e minor-faults/no-inherit/ workload demo 10
 	marked lack 'missing,not inherited'
@@ -105,6 +143,12 @@ share_above_the_total() {
 	cp "$DATA/linux-7.3-freq.data" over.data
 	marked over kernel,oversampled
 	grep 'estimates at a frequency' over.table
+
+	# By itself it is no reason to doubt the counts.
+	taskset 1 "$PERF" record -o - -s -c "$PERIOD" -e "$GROUP" workload touch 1000 |
+		refile set-count 1000000 >high.data
+	same oversampled "$(threads high 2>high.err | marks)"
+	lacks 'not all exact' high.err
 }
 
 what_to_record_instead() {
@@ -133,5 +177,7 @@ kernel_without_the_series() {
 }
 
 run_tests exact_counts_have_no_mark throttling throttling_in_a_pipe throttling_in_an_earlier_file \
-	lost_records row_that_lost_one_cpu overwritten_records event_that_threads_lack \
+	lost_records row_that_lost_one_cpu overwritten_records buffer_that_never_wrapped \
+	thread_that_ran_at_the_start columns_are_in_the_order_of_the_events \
+	exec_of_a_setuid_program event_that_threads_lack \
 	share_above_the_total what_to_record_instead no_total kernel_without_the_series
