@@ -1,20 +1,26 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Install the host's missing packages: the common ones and those named.
+# packages.sh [--no-guest] PACKAGE...: install the host's missing packages: the
+# common ones and those named. A target that boots no guest needs fewer, and on
+# another distribution it goes on with what is there.
 # shellcheck source=tools/build/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-wanted=(make gcc libc6-dev git bc bison flex libelf-dev ccache cpio xz-utils rsync
-	pkgconf python3 "$@")
-for ARCH in $(chosen_arches); do
-	one_target
-	[ "$ARCH" = arm64 ] && wanted+=(qemu-system-arm) || wanted+=(qemu-system-x86)
-	[ "$CPU" = "$(uname -m)" ] || wanted+=("gcc-${TRIPLET/_/-}")
-done
-
-command -v dpkg-query >/dev/null ||
-	die "this is not Debian. The guest is made of Debian packages, so run this in a" \
-		"Debian container. It needs: apt dpkg ${wanted[*]}"
+wanted=(make gcc libc6-dev git bison flex libelf-dev xz-utils rsync pkgconf python3)
+if [ "${1:-}" = --no-guest ]; then
+	wanted+=("${@:2}")
+	command -v dpkg-query >/dev/null || exit 0
+else
+	wanted+=(bc ccache cpio "$@")
+	for ARCH in $(chosen_arches); do
+		one_target
+		[ "$ARCH" = arm64 ] && wanted+=(qemu-system-arm) || wanted+=(qemu-system-x86)
+		[ "$CPU" = "$(uname -m)" ] || wanted+=("gcc-${TRIPLET/_/-}")
+	done
+	command -v dpkg-query >/dev/null ||
+		die "this is not Debian. The guest is made of Debian packages, so run this in a" \
+			"Debian container. It needs: apt dpkg ${wanted[*]}"
+fi
 
 missing=()
 for package in "${wanted[@]}"; do

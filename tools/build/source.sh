@@ -46,6 +46,7 @@ from_user() {
 
 if [ -z "${KERNEL_SRC:-}" ]; then
 	instead="give a tree or a tarball of Linux $BASE with KERNEL_SRC="
+	command -v apt-get >/dev/null || die "there is no apt to fetch Debian's source with; $instead"
 	export ARCH=x86_64 ALL_SUITES='' # the package is the same for all
 	version=$("$BUILD/releases.sh" own | pick)
 	if [ -z "$version" ]; then

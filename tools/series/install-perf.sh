@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Build the patched perf against this machine's libraries, and install it in PREFIX.
+# Build the patched perf against this machine's libraries, and install it and
+# its man pages in PREFIX.
 # shellcheck source=tools/series/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -8,6 +9,12 @@ prefix=$(user_path "${PREFIX:-$HOME/.local}")
 [[ $prefix =~ $PLAIN_PATH ]] ||
 	die "perf cannot be installed in '$prefix': PREFIX must have no spaces or special characters"
 { mkdir -p "$prefix" && [ -w "$prefix" ]; } || die "PREFIX: cannot write to $prefix"
+
+missing=''
+for program in gcc git bison flex rsync pkg-config python3 asciidoc xmlto; do
+	command -v "$program" >/dev/null || missing+=" $program"
+done
+[ -z "$missing" ] || die "to build perf and its man pages, install these programs:$missing"
 
 source=$("$BUILD/source.sh")
 changes=$("$BUILD/apply.sh" "$source")/perf
@@ -17,5 +24,6 @@ cd "$("$BUILD/worktree.sh" "$source" "$changes" "$name")"
 
 stage "building the patched $BASE perf for this machine"
 incremental build logged "install-perf-$BASE" clean_env make -C tools/perf -f Makefile.perf \
-	-j"$JOBS" O="$PWD/build" CC="ccache gcc" PYTHON=python3 WERROR=0 NO_RUST=1 prefix="$prefix" install
+	-j"$JOBS" O="$PWD/build" PYTHON=python3 WERROR=0 NO_{RUST,SHELLCHECK}=1 \
+	prefix="$prefix" install-bin install-man
 echo "$prefix/bin/perf"
