@@ -16,12 +16,12 @@ PACKAGES_ONE := ARCH="$${ARCH:-x86_64}" $(PACKAGES)
 LINTERS      := perl shellcheck sparse python3-docutils
 PACKAGING    := build-essential debhelper dwarves kmod libssl-dev lz4 zstd
 PERF_LIBS    := g++ libdw-dev libslang2-dev libtraceevent-dev libzstd-dev python3-dev \
-		python3-setuptools
+		python3-setuptools asciidoc xmlto
 
 .SILENT:
 .NOTPARALLEL:
-.PHONY: help demo shell test lint test-teeth test-native test-builds test-regress stress fuzz \
-	bench bench-report tree refresh carry drift renumber mbox deb install-perf clean
+.PHONY: help demo shell test test-rest lint test-teeth test-native test-builds test-regress \
+	stress fuzz bench bench-report tree refresh carry drift renumber mbox deb install-perf clean
 
 help:
 	sed -n 's/^## \?//p' Makefile
@@ -42,14 +42,14 @@ shell:
 ## Take it
 ##   deb           the patched kernel as Debian packages in OUT (out/), from CONFIG
 ##                 (the running kernel's)
-##   install-perf  the patched perf, under PREFIX (~/.local)
+##   install-perf  the patched perf and its man pages, under PREFIX (~/.local)
 ##   mbox          a thread to post for each topic, or for TOPIC, in OUT (out/)
 deb:
 	$(PACKAGES_ONE) $(PACKAGING)
 	tools/series/deb.sh
 
 install-perf:
-	$(PACKAGES_ONE) $(PERF_LIBS)
+	$(PACKAGES) --no-guest $(PERF_LIBS)
 	tools/series/install-perf.sh
 
 mbox:
@@ -57,8 +57,10 @@ mbox:
 	tools/series/mbox.sh
 
 ##
-## Test it (both bases and both architectures, unless BASE or ARCH names one)
-##   test          lint, then the selftests, perf tests and a short stress run; SUITES picks
+## Test it (every base and both architectures, unless BASE or ARCH names one)
+##   test          lint, the selftests, perf tests and a short stress run; SUITES picks.
+##                 By default it leaves out the LTS kernels on x86-64
+##   test-rest     the same, on those kernels
 ##   lint          checkpatch, shellcheck, no drift, and no new warning from W=1 or sparse
 ##   test-teeth    the same tests must fail: SUITES=stock on kernels without the series,
 ##                 SUITES=mutations on one that breaks each invariant in turn
@@ -74,7 +76,11 @@ mbox:
 ##   bench-report  how perf report scales with the number of threads
 test:
 	$(PACKAGES) $(LINTERS)
-	tools/testing/run.sh
+	MATRIX=main tools/testing/run.sh
+
+test-rest:
+	$(PACKAGES) $(LINTERS)
+	MATRIX=rest tools/testing/run.sh
 
 lint:
 	$(PACKAGES) $(LINTERS)
@@ -142,7 +148,7 @@ clean:
 
 ##
 ## Variables
-##   BASE=6.1|6.12          the kernel to patch (6.12)
+##   BASE=6.1|6.12|7.3      the kernel to patch (6.12)
 ##   ARCH=x86_64|arm64      the guest's architecture (x86_64)
 ##   KERNEL_SRC=path        your own tree or tarball, which is only read (Debian's source)
 ##   RELEASE=version        which of Debian's point releases (the newest)

@@ -51,6 +51,73 @@ bare_release() {
 	[ "$(RELEASE=${version%%-*} "$BUILD/source.sh")" = "$source" ]
 }
 
+gone_release() {
+	RELEASE=$BASE.0 refused "does not offer.* $BASE.0.*KERNEL_SRC" "$BUILD/source.sh"
+}
+
+# No suite has Linux 0.1.
+gone_base() {
+	mkdir -p "$SCRATCH/gone/0.1"
+	PATCHES=$SCRATCH/gone BASE=0.1 refused 'linux-source-0.1 has gone.*KERNEL_SRC' "$BUILD/source.sh"
+}
+
+releases_of_every_base() {
+	local base
+
+	for base in $(bases); do
+		BASE=$base "$BUILD/releases.sh" >"$SCRATCH/releases" && [ -s "$SCRATCH/releases" ] &&
+			! grep -v "^${base/./\\.}\." "$SCRATCH/releases" || return
+	done
+}
+
+# A machine with every program of this one but for dpkg and apt
+without_dpkg() (
+	mkdir "$SCRATCH/bin" && ln -s /usr/bin/!(dpkg*|apt*) "$SCRATCH/bin" || exit
+	PATH=$SCRATCH/bin
+	"$BUILD/packages.sh" --no-guest no-such-package && refused 'not Debian' "$BUILD/packages.sh" &&
+		KERNEL_SRC='' refused 'no apt.*KERNEL_SRC' "$BUILD/source.sh"
+)
+
+# In a log, a build that ends soon says nothing. A terminal sees it go by.
+# shellcheck disable=SC2016  # for the inner shell
+shows_progress() {
+	local build='. "$TOP/tools/build/lib.sh"; logged harness sh -c "echo CC a/b.o; sleep 3"'
+
+	[ -z "$(TOP=$TOP bash -c "$build" 2>&1)" ] &&
+		TOP=$TOP SHELL=/bin/bash script -qec "$build" /dev/null </dev/null >"$SCRATCH/log" &&
+		grep -q 'harness: [0-9]* s, step 1: b.o' "$SCRATCH/log"
+}
+
+whole_matrix() {
+	local BASE='' ARCH=''
+
+	[ "$({ MATRIX=main targets && MATRIX=rest targets; } | sort)" = "$(MATRIX='' targets | sort)" ] &&
+		[ "$(MATRIX=main targets | grep -c /arm64)" = "$(bases | wc -w)" ] &&
+		[ "$(BASE=6.1 ARCH=x86_64 MATRIX=main targets)" = 6.1/x86_64 ]
+}
+
+# The first two meet in a FIFO, so they pass only side by side.
+# shellcheck disable=SC2016  # for the inner shells
+queued_suites() {
+	TESTING=$TESTING JOBS=2 fails_with '^2 passed, 2 failed' bash -c '
+		. "$TESTING/lib.sh" && . "$TESTING/jobs.sh" && mkfifo "$SCRATCH/fifo"
+		queue writes timeout 60 sh -c "echo ok 1 >$SCRATCH/fifo; echo ok 1"
+		queue reads timeout 60 cat "$SCRATCH/fifo"
+		queue fails echo "not ok 1"
+		spawn dies false
+		collect
+		summary'
+}
+
+terminal() {
+	local status=0
+
+	make -sC "$TOP" shell CMD='[ -t 1 ] && seq 20000; cat; printf end >/dev/stderr; exit 7' \
+		>"$SCRATCH/output" 2>"$SCRATCH/log" || status=$?
+	[ "$status" != 0 ] && grep -q 'Error 7' "$SCRATCH/log" &&
+		{ seq 20000 && printf end; } | cmp - "$SCRATCH/output"
+}
+
 exit_status() {
 	"$VM/run.sh" 'exit 7' && return 1
 	[ $? = 7 ]
@@ -133,7 +200,17 @@ check "a call that is over its target fails the benchmark" slow_calls
 check "sparse finds a fault in a selftest" unsound_selftest
 check "a patch that does not build by itself is named" broken_midway
 check "paths and commands get through as typed" as_typed
-[ -n "${KERNEL_SRC:-}" ] || check "a release can be named without Debian's revision" bare_release
+check "a command has a terminal that leaves its output alone" terminal
+check "a build shows its progress" shows_progress
+check "make test and make test-rest cover every kernel once" whole_matrix
+check "suites run side by side, and their failures count" queued_suites
+check "only a guest needs dpkg" without_dpkg
+if [ -z "${KERNEL_SRC:-}" ]; then
+	check "a release can be named without Debian's revision" bare_release
+	check "some suite has each base" releases_of_every_base
+	check "a release that has gone is named" gone_release
+	check "a base that has gone is named" gone_base
+fi
 TIMEOUT=2 check "a hang is an error" refused hung "$VM/run.sh" 'sleep infinity'
 check "a warning is an error" refused warning "$VM/run.sh" 'echo "<4>oh dear" >/dev/kmsg'
 MEMORY=512M check "a panic is an error" \

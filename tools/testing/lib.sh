@@ -27,7 +27,7 @@ check() {
 # suite NAME COMMAND...: COMMAND prints TAP. It also fails as a whole if it ends
 # badly without blaming a test, as on a kernel warning, or runs no test.
 suite() {
-	local status=0 log=$SCRATCH/suite start=$SECONDS
+	local status=0 log=$SCRATCH/suite-$BASHPID start=$SECONDS
 
 	stage "$1"
 	"${@:2}" | tee "$log" | grep --line-buffered -Ev '^# +(RUN|OK|Totals:|Starting|PASSED:) ' ||
@@ -48,14 +48,26 @@ each() {
 	printf 'for t in %s; do echo "# $t"; $t || failed=1; done; exit ${failed:-0}\n' "$*"
 }
 
+# Each kernel to test, as BASE/ARCH, newest first. Unless BASE or ARCH is set, MATRIX
+# can be "main", for mainline and each LTS on arm64, or "rest" for the others.
+targets() {
+	local base arch part all
+
+	all=$(bases)
+	for base in $(chosen_bases | xargs -n 1 | tac); do
+		for arch in $(chosen_arches); do
+			[[ $base = "${all##* }" || $arch = arm64 ]] && part=main || part=rest
+			[[ -z $BASE$ARCH && ${MATRIX:-$part} != "$part" ]] || echo "$base/$arch"
+		done
+	done
+}
+
 # for_each_target FUNCTION: call it with BASE and ARCH set.
 for_each_target() {
-	local base arch
+	local target
 
-	for base in $(chosen_bases); do
-		for arch in $(chosen_arches); do
-			BASE=$base ARCH=$arch "$1"
-		done
+	for target in $(targets); do
+		BASE=${target%/*} ARCH=${target#*/} "$1"
 	done
 }
 

@@ -1,83 +1,98 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# make test: run the SUITES.
+# make test: run the SUITES. Guests whose CPUs must really race go first and one
+# at a time, while builds and lint take what they leave. The others share the cores.
 # shellcheck source=tools/testing/lib.sh
 . "$(dirname "$0")/lib.sh"
+# shellcheck source=tools/testing/jobs.sh
+. "$TESTING/jobs.sh"
 
 choose_suites lint selftests perf harness series stress
+mapfile -t kernels < <(targets)
 
-lint() {
-	suite lint "$TESTING/lint.sh"
+wanted() {
+	grep -qw "$1" <<<"$SUITES"
 }
 
-selftests_on_target() {
+# on_each SUITE FUNCTION
+on_each() {
+	! wanted "$1" || for_each_target "$2"
+}
+
+# Software events and races want CPUs in parallel; counting instructions rules that out.
+selftests() {
 	local on="$BASE $ARCH" dir=/opt/selftests
 	local slow='echo 0 >/proc/sys/kernel/perf_event_fast_switch'
+	local -x PARTS=selftests ICOUNT=0
 
-	# Software events and races want CPUs in parallel; counting instructions rules that out.
-	export PARTS=selftests
-	ICOUNT=0 suite "selftests, $on" "$VM/run.sh" "$(each "$dir/inherit_!(hw*)")"
-	ICOUNT=0 suite "selftests, slow switch, $on" "$VM/run.sh" \
-		"$slow; $(each "$dir/inherit_!(hw*|fast*)")"
+	suite "selftests, $on" "$VM/run.sh" "$(each "$dir/inherit_!(hw*)")"
+	suite "selftests, slow switch, $on" "$VM/run.sh" "$slow; $(each "$dir/inherit_!(hw*|fast*)")"
+	[ "$ARCH" != arm64 ] || suite "PMU races, $on" "$VM/run.sh" "$(each "$dir/inherit_hw_race*")"
+}
+
+pmu_selftests() {
+	local -x PARTS=selftests
+	local command
+
 	[ "$ARCH" = arm64 ] || return 0
-	suite "PMU selftests, $on" "$VM/run.sh" "$(each "$dir/inherit_hw!(_race*)")"
-	NMI=0 suite "PMU selftests, no NMI, $on" "$VM/run.sh" "$(each "$dir/inherit_hw!(_race*)")"
-	ICOUNT=0 suite "PMU races, $on" "$VM/run.sh" "$(each "$dir/inherit_hw_race*")"
-}
-
-selftests() {
-	for_each_target selftests_on_target
-}
-
-perf_on_target() {
-	local on="$BASE $ARCH"
-
-	export PARTS="tool bench perf"
-	# Reading a recording does not depend on the architecture.
-	if [ "$ARCH" = arm64 ]; then
-		ICOUNT=0 suite "perf, $on" "$VM/run.sh" "$(each '/opt/perf/test_@(record|totals).sh')"
-		suite "perf, PMU, $on" "$VM/run.sh" "$(each '/opt/perf/test_hw_*.sh')"
-	else
-		PARTS+=" stock-tool" suite "perf, $on" "$VM/run.sh" "$(each '/opt/perf/test_!(hw_*).sh')"
-		check "demo, $on" "$VM/run.sh" '/opt/bench/demo.sh &>log || { cat log; false; }'
-	fi
-}
-
-perf() {
-	for_each_target perf_on_target
-}
-
-harness() {
-	suite harness "$TESTING/harness.sh"
-}
-
-series() {
-	suite series "$TESTING/series.sh"
+	command=$(each '/opt/selftests/inherit_hw!(_race*)')
+	queue "PMU selftests, $BASE $ARCH" "$VM/run.sh" "$command"
+	NMI=0 queue "PMU selftests, no NMI, $BASE $ARCH" "$VM/run.sh" "$command"
 }
 
 # A debug kernel takes too long to build for this to be the default.
-stress_on_target() {
+stress() {
 	CHECKS=${CHECKS:-none} DURATION=15 SEED=1 suite "stress, $BASE $ARCH" "$TESTING/stress.sh"
 }
 
-stress() {
-	for_each_target stress_on_target
+# Reading a recording does not depend on the architecture, so a base's tool gets
+# the whole suite on one of them.
+has_whole_suite() {
+	[[ $ARCH = x86_64 || " ${kernels[*]} " != *" $BASE/x86_64 "* ]]
 }
 
-# Most guests keep only one core busy. Let the others build for the later guests.
+whole_perf() {
+	has_whole_suite || return 0
+	PARTS="tool stock-tool bench perf" ICOUNT=0 TIMEOUT=${TIMEOUT:-1800} \
+		queue "perf, $BASE $ARCH" "$VM/run.sh" "$(each '/opt/perf/test_!(hw_*).sh')"
+}
+
+short_perf() {
+	local on="$BASE $ARCH"
+	local -x PARTS="tool bench perf"
+
+	has_whole_suite ||
+		ICOUNT=0 queue "perf, $on" "$VM/run.sh" "$(each '/opt/perf/test_@(record|totals).sh')"
+	if [ "$ARCH" = arm64 ]; then
+		queue "perf, PMU, $on" "$VM/run.sh" "$(each '/opt/perf/test_hw_*.sh')"
+	else
+		queue "demo, $on" "$VM/run.sh" \
+			'/opt/bench/demo.sh &>log || { cat log; exit 1; }; echo "ok - demo"'
+	fi
+}
+
+# What fails here fails again, with its message, in the suite that needs it.
 build_ahead() {
 	local suites
 
 	suites=$(grep -Eow 'selftests|perf|stress' <<<"$SUITES" | xargs) || return 0
-	set -m
-	(BUILD_ONLY=1 SUITES=$suites nice -n 19 "$0" 2>&1 | sed -un '/^==> building/p') </dev/null &
-	set +m
-	builder=$!
-	trap 'kill -- "-$builder" 2>/dev/null || true; rm -rf "$SCRATCH"' EXIT
+	BUILD_ONLY=1 SUITES=$suites nice -n 19 "$0" 2>&1 >/dev/null |
+		sed -un '/^==> building\|^    .* s, step /p' >&2 || true
 }
 
-[ -n "${BUILD_ONLY:-}" ] || build_ahead
-for name in $SUITES; do
-	"$name"
-done
+if [ "$SUITES" = lint ]; then
+	suite lint "$TESTING/lint.sh"
+elif [ -z "${BUILD_ONLY:-}" ]; then
+	spawn builds build_ahead
+	! wanted lint || spawn lint suite lint nice -n 19 "$TESTING/lint.sh"
+fi
+on_each selftests selftests
+on_each stress stress
+# The longest first
+on_each perf whole_perf
+! wanted harness || BASE=${kernels[0]%/*} ARCH=${kernels[0]#*/} queue harness "$TESTING/harness.sh"
+! wanted series || queue series "$TESTING/series.sh"
+on_each perf short_perf
+on_each selftests pmu_selftests
+collect
 summary

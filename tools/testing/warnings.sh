@@ -14,7 +14,9 @@ one_target
 source=$("$BUILD/source.sh")
 target=${1:-$ARCH}
 [[ $target = "$ARCH" || $target = arm ]] || die "usage: warnings.sh [arm]"
-objects=build-$target checks=(W=1 C=2)
+objects=build-$target
+# Newer kernels use a keyword that the last release of sparse lacks.
+checks=(W=1 C=2 CF=-D__typeof_unqual__=__typeof__)
 [ -z "${PLAIN:-}" ] || checks=()
 fragments=("$TOP"/kernel/{guest,"$target"}.config)
 series=$(FLAVOUR=patched "$BUILD/apply.sh" "$source")/kernel
