@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# The patched perf on a stock kernel: 6.1 refuses the feature, 6.12 has part of it.
+# The patched perf on a stock kernel: 6.1 refuses the feature, and later ones have
+# part of it. For those, the tests follow the table in the README.
 # shellcheck source=tools/testing/perf/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -41,9 +42,56 @@ group_follows_children() {
 	is_exact demo
 }
 
+attach_follows_children() {
+	local pid perf
+
+	mkfifo go control ack
+	taskset 1 bash -c 'read -r <go; exec workload demo 100' >attach.truth &
+	pid=$!
+	"$PERF" record -B -N --no-bpf-event -o attach.data -c "$PERIOD" -e "$GROUP" -p "$pid" \
+		-D -1 --control fifo:control,ack &
+	perf=$!
+	echo enable >control
+	read -r -t 30 <ack
+	echo >go
+	wait "$pid"
+	kill -INT "$perf" || true
+	wait "$perf" || [ $? = 130 ]
+	is_exact attach
+}
+
 tid_reuse() {
 	record_group reuse workload reuse
+	same 1 "$(cut -d' ' -f1 reuse.truth | sort -u | wc -l)"
 	is_exact reuse
+}
+
+exec_by_a_thread() {
+	record_group takeover workload thread-exec 200
+	same "$PERIOD" "$(samples takeover | periods page-faults)"
+	in_a_function 200 "$("$PERF" script -i takeover.data -F period,event,ip,sym |
+		awk '/page-faults/ && $NF == "touch_pages" { n += $1 } END { print n + 0 }')"
+}
+
+stock_perf_reads_it_flattened() {
+	"$PERF" inject --flatten-groups -i reuse.data -o flat.data
+	same "$(true_sums reuse)" "$(PERF=$STOCK samples flat | sums | of_workers reuse)"
+}
+
+# Beyond the workers' faults, there are only those of starting the workload.
+total_covers_every_thread() {
+	local total workers
+
+	record_group total -s workload demo 100
+	total=$(threads total | summary total | cut -d' ' -f1)
+	workers=$(awk '{ n += $3 } END { print n }' total.truth)
+	holds "$total > $workers && $total < $workers + 150"
+}
+
+no_fast_switch() {
+	grep . /proc/sys/kernel/perf_event_* >sysctls
+	grep -q paranoid sysctls
+	lacks fast_switch sysctls
 }
 
 # No thread reports at exit, and the report must not hide that.
@@ -81,6 +129,8 @@ case $(uname -r) in
 		children_left_out_are_marked attr_expectations_without_inherit
 	;;
 *)
-	run_tests group_follows_children tid_reuse all_is_remainder perf_test_misses_the_exit_records
+	run_tests group_follows_children attach_follows_children tid_reuse exec_by_a_thread \
+		stock_perf_reads_it_flattened total_covers_every_thread all_is_remainder \
+		perf_test_misses_the_exit_records no_fast_switch
 	;;
 esac
