@@ -43,6 +43,15 @@ run_tests() {
 	return "$failed"
 }
 
+# The x.y of the perf under test
+perf_base() {
+	"$PERF" version | grep -o '[0-9]*\.[0-9]*' | head -n 1
+}
+
+is_backport() {
+	[[ $(perf_base) = 6.* ]]
+}
+
 # same EXPECTED ACTUAL. Two empty results prove nothing, so they fail.
 same() {
 	[ -n "$1" ] && [ "$1" = "$2" ] && return
@@ -184,12 +193,20 @@ perf_test() {
 	"$PERF" test "${number:?there is no such test}" 2>&1
 }
 
-# attr_test NAME: the output of one of perf's attr tests, from ./attr if that exists.
-attr_test() {
+# copy_attr_tests: perf's attr tests to ./attr, and their runner to ./attr.py.
+copy_attr_tests() {
 	local dir=/usr/libexec/perf-core/tests
 
-	[ -d attr ] || cp -r "$dir/attr" .
-	python3 -W ignore "$dir/attr.py" -d attr -p "$(command -v "$PERF")" -v -t "$1" 2>&1
+	if is_backport; then
+		cp -r "$dir"/attr{,.py} .
+	else
+		cp -r "$dir"/shell/{attr,lib/attr.py} .
+	fi
+}
+
+# attr_test NAME: the output of one of those.
+attr_test() {
+	python3 -W ignore attr.py -d attr -p "$(command -v "$PERF")" -v -t "$1" 2>&1
 }
 
 # attrs NAME: one line for each event.

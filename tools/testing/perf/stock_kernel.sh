@@ -114,7 +114,7 @@ perf_test_misses_the_exit_records() {
 
 # Software events stand in for the hardware ones.
 attr_expectations_without_inherit() {
-	cp -r /usr/libexec/perf-core/tests/attr .
+	copy_attr_tests
 	sed -i 's/cycles/cpu-clock/; s/instructions/task-clock/; s/^config=0|1$/&\ntype=1/' \
 		attr/test-record-group2
 	attr_test test-record-group2 | tee attr.out

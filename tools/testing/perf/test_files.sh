@@ -21,10 +21,10 @@ stock_group() {
 	reads_as_before group
 }
 
-# This has attr.inherit, and yet one counter for all threads.
+# Before 6.13 this has attr.inherit, and yet one counter for all threads.
 stock_cpu_wide() {
 	PERF=$STOCK record all -a -c "$PERIOD" -e page-faults:S workload demo 20
-	attrs all | grep -q 'inherit: 1'
+	! is_backport || attrs all | grep -q 'inherit: 1'
 	reads_as_before all
 	same "$(report_sums all | awk '{ n += $3 } END { print n }')" \
 		"$("$PERF" diff -p -s comm all.data all.data | awk '/^ +[0-9]/ { n += $2 } END { print n }')"
@@ -72,8 +72,9 @@ short_group() {
 	same "$(sums <demo.samples | grep -v "^$tid minor")" "$(samples short | sums)"
 }
 
+# Mainline keeps a baseline for each tid, so it takes a reused one to mislead it.
 old_reader_misreads() {
-	PERF=$STOCK samples demo >old.samples
+	PERF=$STOCK samples "$(is_backport && echo demo || echo reuse)" >old.samples
 	holds "$(periods page-faults <old.samples | wc -l) > 1"
 }
 

@@ -100,7 +100,8 @@ newer_features_stay_in_a_file() {
 	both newer 2>messages
 	same "$(header newer.data)" "$(header newer-file.data)"
 	same 1 "$(grep -c 'Leaving out header feature 33 (E_MACHINE)' messages)"
-	same "$(header newer.data | grep -v '^# feature')" "$(header newer-pipe.data)"
+	same "$(header newer.data | grep -v '^# *\(feature\|e_machine\|e_flags\|cacheline\)')" \
+		"$(header newer-pipe.data)"
 	"$STOCK" report -i newer-pipe.data --stdio >/dev/null
 }
 
@@ -110,7 +111,7 @@ names_too_large_for_one_record() {
 	mapfile -t events < <(printf -- '--event=page-faults/name=e%0900d/S\n' {1..70})
 	record long -c 50 "${events[@]}" workload touch 10
 	both long 2>messages
-	grep -q 'header feature 11: it is too large' messages
+	grep -q 'header feature 11.*: it is too large' messages
 	same "$(samples long | cksum)" "$(samples long-pipe | cksum)"
 	same 70 "$(samples long-pipe | cut -d' ' -f3 | sort -u | wc -l)"
 }

@@ -51,17 +51,26 @@ frequency_mode() {
 	covers freq
 }
 
+# attr_pairs: "TEST-WITH-INHERIT TEST-WITHOUT" for each group in perf's attr tests.
+attr_pairs() {
+	if is_backport; then
+		printf 'test-record-group%s-inherit test-record-group%s\n' -sampling{,} 2{,}
+	else
+		printf 'test-record-group%s test-record-group%s\n' -sampling{1,} -sampling{2,} 3 2
+	fi
+}
+
 # The emulated PMU has no cache-misses, so instructions stand in for them.
 attr_expectations() {
-	local test
+	local with without
 
-	cp -r /usr/libexec/perf-core/tests/attr .
-	sed -i 's/cache-misses/instructions/; s/^config=3$/config=1/' attr/test-record-group-sampling*
-	for test in test-record-group{-sampling,2}; do
-		attr_test "$test-inherit" | tee attr.out
+	copy_attr_tests
+	sed -i 's/cache-misses/instructions/; s/config=3/config=1/' attr/test-record-group-sampling*
+	attr_pairs | while read -r with without; do
+		attr_test "$with" | tee attr.out
 		grep -q running attr.out
 		lacks 'FAILED\|unsupp\|skipped' attr.out
-		attr_test "$test" | grep skipped
+		attr_test "$without" | grep skipped
 	done
 }
 
@@ -69,7 +78,7 @@ attr_expectations() {
 attr_expectations_can_fail() {
 	local test
 
-	for test in test-record-group{-sampling,2}-inherit; do
+	for test in $(attr_pairs | cut -d' ' -f1); do
 		sed -i 's/--no-bpf-event/& --no-inherit/' "attr/$test"
 		{ attr_test "$test" || true; } | grep FAILED
 	done

@@ -151,10 +151,14 @@ cpu_wide() {
 	same "$PERIOD" "$(samples cpu | periods page-faults)"
 }
 
-# A breakpoint must be aligned to its length.
+# A breakpoint must be aligned to its length. Mainline goes on without the event.
 invalid_member() {
-	if record invalid -e '{page-faults,mem:0x1001/8:w}:S' true; then
-		return 1
+	if record invalid -c "$PERIOD" -e '{page-faults,mem:0x1001/8:w,minor-faults}:S' \
+		workload demo 100; then
+		is_backport && return 1
+		is_exact invalid
+	else
+		is_backport
 	fi
 	grep -q 'mem:0x1001' invalid.log
 	lacks 'cannot inherit' invalid.log

@@ -47,7 +47,7 @@ first_6_12() { opens 2b1c96e-6.12; }
 prints_as_before() {
 	local base form name command
 
-	base=$("$PERF" version | grep -o '[0-9]*\.[0-9]*' | head -n 1)
+	base=$(perf_base)
 	for form in "${FORMS[@]}"; do
 		name=$DATA/2b1c96e-$base/$form
 		sed -n 's/^\$ //p' "$name.printed" | while read -r command; do
@@ -102,7 +102,7 @@ report_groups_a_pipe() {
 
 # warns PATTERN EDIT...: the samples are all there, after a message.
 warns() {
-	local name=$DATA/2b1c96e-6.1/pipe
+	local name=$DATA/${WRITER:-2b1c96e-6.1}/pipe
 
 	refile "${@:2}" <"$name.data" >edited.data
 	same "$(squeeze <"$name.samples")" "$(list edited.data 2>messages)"
@@ -125,9 +125,12 @@ refuses() {
 }
 
 unknown_fields_are_named() {
-	warns attr.defer_callchain newer-attr $((40 * 8 + 38))
-	warns attr.aux_action newer-attr $((116 * 8))
-	warns attr.config4 newer-attr $((136 * 8))
+	if is_backport; then
+		warns attr.defer_callchain newer-attr $((40 * 8 + 38))
+		warns attr.config4 newer-attr $((136 * 8))
+	fi
+	warns 'reserved flag' newer-attr $((40 * 8 + 60))
+	warns attr.aux_action newer-attr $((116 * 8 + 20))
 	warns 'field at offset 152' newer-attr $((152 * 8 + 5))
 }
 
@@ -137,10 +140,13 @@ unknown_layouts_are_refused() {
 }
 
 unknown_records_are_named() {
-	warns 'records of type 22 (CALLCHAIN_DEFERRED)' retype-exits 22
-	warns 'records of type 84 (BPF_METADATA)' retype-exits 84
+	if is_backport; then
+		warns 'records of type 22 (CALLCHAIN_DEFERRED)' retype-exits 22
+		warns 'records of type 84 (BPF_METADATA)' retype-exits 84
+	fi
+	warns 'records of type 40' retype-exits 40
 	warns 'records of type 120' retype-exits 120
-	warns 'header feature 77' renumber-hostname 77
+	WRITER=stock-7.3 warns 'header feature 77' renumber-hostname 77
 }
 
 # The part of a callchain that is in the sample is kept.
@@ -156,7 +162,36 @@ deferred_callchains() {
 	same "$("$STOCK" script -i chains.data -F ip,sym)" "$("$STOCK" script -i flat.data -F ip,sym)"
 }
 
-run_tests stock_6_1 stock_6_12 stock_7_3 first_6_1 first_6_12 prints_as_before \
-	newer_features_are_named inject_takes_a_newer_file any_command_decompresses_a_pipe \
-	report_groups_a_pipe unknown_fields_are_named unknown_layouts_are_refused \
-	unknown_records_are_named deferred_callchains
+# Without the cookies of callchains that never came.
+chains() {
+	"$PERF" script -i "$1.data" -F tid,period,event,ip,sym | grep -v '(cookie)'
+}
+
+# A thread is sampled as it leaves the CPU, and its callchain comes only when it is
+# back in user space. Meanwhile other threads' samples, of the same counters, go by.
+samples_that_wait_for_their_callchains() {
+	record waiting -C 0 -c 1 --call-graph fp,defer -e '{cs,page-faults}:S' workload demo 100
+	"$PERF" report -i waiting.data --stats >waiting.stats
+	grep -q CALLCHAIN_DEFERRED waiting.stats
+	same 1 "$("$PERF" script -i waiting.data -G -F tid,period,event 2>messages | tidy | periods cs)"
+	lacks . messages
+
+	chains waiting >waiting.chains
+	grep -q start_process waiting.chains
+	"$PERF" inject -i waiting.data -o copy.data
+	same "$(cat waiting.chains)" "$(chains copy)"
+	"$PERF" inject --flatten-groups -i waiting.data -o flat.data
+	"$PERF" report -i flat.data -D >flat.dump
+	lacks DEFERRED flat.dump
+	same "$(sort waiting.chains)" "$(PERF=$STOCK chains flat 2>&1 | sort)"
+}
+
+if is_backport; then
+	own=(prints_as_before newer_features_are_named deferred_callchains)
+else
+	own=(samples_that_wait_for_their_callchains)
+fi
+
+run_tests stock_6_1 stock_6_12 stock_7_3 first_6_1 first_6_12 inject_takes_a_newer_file \
+	any_command_decompresses_a_pipe report_groups_a_pipe unknown_fields_are_named \
+	unknown_layouts_are_refused unknown_records_are_named "${own[@]}"
