@@ -66,10 +66,11 @@ truncated_file() {
 }
 
 # A reader of a pipe whose writer was killed still succeeds, as it always has.
+# The last record is only a header.
 truncated_pipe() {
 	local bytes
 
-	"$PERF" record -o - -s -c "$PERIOD" -e "$GROUP" workload touch >pipe.data
+	"$PERF" record -o - -c "$PERIOD" -e "$GROUP" workload touch >pipe.data
 	for bytes in 3 12; do
 		head -c "-$bytes" pipe.data | "$PERF" script -i - -F period >/dev/null 2>messages
 		grep 'unexpected end' messages
