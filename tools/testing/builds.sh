@@ -217,7 +217,7 @@ own() {
 }
 
 # thread_works THREAD: it applies to $posted and passes checkpatch. If it has
-# selftests they build there, and one runs: if it can, one that needs no PMU.
+# selftests they build there, and the last one runs. That takes arm64's PMU.
 thread_works() (
 	one_target
 	patches=("$1"/!(0000-*))
@@ -225,13 +225,15 @@ thread_works() (
 	checkpatch --patch "${patches[@]}" || exit
 	added=$(touched_files "${patches[@]}" | sed -n "s,^$SELFTESTS/\(inherit_.*\)\.c\$,\1,p")
 	[ -n "$added" ] || exit 0
-	logged "posted-$BASE" clean_env make -j"$JOBS" -C "$posted/$SELFTESTS" CC="ccache $TRIPLET-gcc" || exit
+	userspace=$("$BUILD/sysroot.sh") || exit
+	logged "posted-$BASE" clean_env make -j"$JOBS" -C "$posted/$SELFTESTS" \
+		CC="ccache $TRIPLET-gcc --sysroot=$userspace/sysroot" || exit
 	for program in $added; do
 		[ -x "$posted/$SELFTESTS/$program" ] || die "$program was not built"
 	done
-	program=$(grep -v _hw <<<"$added" | sed -n 1p)
-	: "${program:=${added%%$'\n'*}}"
-	PARTS='' PROGRAMS=$posted/$SELFTESTS "$VM/run.sh" "./$program >log && grep -q '^ok [^#]*$' log || ! cat log"
+	[[ $program = *_hw* && $program != *_race* ]] || export ICOUNT=0
+	PARTS='' PROGRAMS=$posted/$SELFTESTS "$VM/run.sh" \
+		"./$program >log && grep -q '^ok [^#]*$' log || ! cat log"
 )
 
 mbox() {
@@ -246,7 +248,7 @@ mbox() {
 		(cd "$source" && printf '%s\n' "${SELFTESTS%/*}"/{lib.mk,kselftest*.h} "$SELFTESTS"/*)
 	} | sparse_base "$source" "$posted"
 	for thread in "${threads[@]}"; do
-		ARCH=x86_64 check "$BASE ${thread##*/} works as posted" thread_works "$thread"
+		ARCH=arm64 check "$BASE ${thread##*/} works as posted" thread_works "$thread"
 	done
 }
 
