@@ -15,14 +15,22 @@ fresh() {
 	[ -n "$(find "$state" -maxdepth 1 -name updated -mtime -1)" ]
 }
 
-# sources LABEL SUITE...: lines for the machine's mirror of the archive LABEL, if it has one
-sources() {
-	local mirror suite
-
+# mirror LABEL: where the machine gets that archive from, if it does
+mirror() {
 	# shellcheck disable=SC2016  # for apt
-	mirror=$(ALL_SUITES='' "$0" get indextargets --format '$(REPO_URI)' "Label: $1" | sed -n 1p)
-	for suite in ${mirror:+"${@:2}"}; do
-		echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main"
+	ALL_SUITES='' "$0" get indextargets --format '$(REPO_URI)' "Label: $1" | sed -n '1s,/$,,p'
+}
+
+all_suites() {
+	local main security suite
+	local deb='deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]'
+
+	main=$(mirror Debian)
+	security=$(mirror Debian-Security)
+	for suite in ${main:+bookworm trixie}; do
+		echo "$deb $main $suite main"
+		echo "$deb $main $suite-backports main"
+		echo "$deb ${security:-$main-security} $suite-security main"
 	done
 }
 
@@ -53,10 +61,7 @@ Dir::Etc::SourceParts "/dev/null";
 EOF
 
 if ! fresh; then
-	[ -z "${ALL_SUITES:-}" ] || {
-		sources Debian {bookworm,trixie}{,-backports}
-		sources Debian-Security {bookworm,trixie}-security
-	} >"$state/sources.list"
+	[ -z "${ALL_SUITES:-}" ] || all_suites >"$state/sources.list"
 	stage "reading Debian's package lists for $DEB_ARCH${ALL_SUITES:+, of bookworm and trixie}"
 	apt-get -c "$state/apt.conf" -qq update >&2 || stage "some lists could not be updated"
 	! compgen -G "$state/lists/*Packages*" >/dev/null || touch "$state/updated"
