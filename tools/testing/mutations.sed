@@ -20,7 +20,8 @@ s/^\tslot->count = local64_read/\tif (perf_mutation != 3) slot->count = local64_
 
 # RESET writes a loaded slot from another CPU.
 # 4 inherit_hw_race reset_of_a_thread_that_runs_on_another_cpu
-s/^\tactive = event->state == PERF_EVENT_STATE_ACTIVE/& \&\& perf_mutation != 4/
+/^static void perf_child_reset/,/^}/s/if \(cpu < 0/& || perf_mutation == 4/
+/^static void perf_child_try_reset/,/^}/s/if \(event->state == PERF_EVENT_STATE_ACTIVE/& \&\& perf_mutation != 4/
 
 # The PMU runs during the handover.
 # 5 inherit_hw_switch members_change_threads_at_one_count
@@ -32,8 +33,8 @@ s/if \(perf_handover_pending\(event\)/& \&\& perf_mutation != 6/
 
 # RESET lets a context go on trading slots after its turn.
 # 7 inherit_reset reset_reaches_every_thread_while_they_switch
-s/^\t\tperf_slot_reset\(child\);/& if (perf_mutation == 7) perf_unpin_context(child->ctx);/
-s/^\t\t\tperf_unpin_context\(child->ctx\);/if (perf_mutation != 7) perf_unpin_context(child->ctx);/
+s/^\t\tperf_child_reset\(child\);/& if (perf_mutation == 7) perf_child_pin(child, -1);/
+s/^\t\tperf_child_pin\(child, -1\);/if (perf_mutation != 7) perf_child_pin(child, -1);/
 
 # The first thread trades its context with a clone.
 # 8 inherit_fast slow_with_the_first_thread
@@ -45,7 +46,7 @@ s/!ctx->nr_slots_off/(perf_mutation == 9 || &)/
 
 # A group that throttling has stopped is handed over.
 # 10 inherit_throttle throttled_cpu_clock_stops_its_group
-s/!__this_cpu_read\(perf_throttled_count\)/(perf_mutation == 10 || &)/
+s/READ_ONCE\(ctx->throttled\)/& \&\& perf_mutation != 10/
 
 # A thread writes all its exit records from the CPU on which it exits.
 # 11 inherit_exit every_thread_reports_its_group

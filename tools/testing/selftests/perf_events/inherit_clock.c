@@ -86,7 +86,7 @@ TEST_F(inherit, throttled_sibling_is_unthrottled)
 }
 
 /*
- * The sibling is the same clock, never throttled. The two are not read at one
+ * The sibling is a clock that needs no context time. The two are not read at one
  * instant, so allow plenty: restarting from a stale time counts the thread's
  * whole turn again at each tick.
  */
@@ -97,7 +97,7 @@ TEST_F(inherit, throttled_task_clock_does_not_run_ahead)
 	if (geteuid())
 		SKIP(return, "needs root");
 	ASSERT_EQ(0, recording_add_group(&self->rec, clock_sampler(PERF_COUNT_SW_TASK_CLOCK)));
-	ASSERT_EQ(3, recording_add(&self->rec, sw_counter(PERF_COUNT_SW_TASK_CLOCK), 0));
+	ASSERT_EQ(3, recording_add(&self->rec, sw_counter(PERF_COUNT_SW_CPU_CLOCK), 0));
 	ASSERT_EQ(0, sample_throttled(&self->rec, &self->team, 0));
 	r = last_record(&self->rec, PERF_RECORD_SAMPLE, self->first[1].tid);
 	ASSERT_NE(NULL, r);

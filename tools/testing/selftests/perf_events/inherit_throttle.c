@@ -89,6 +89,7 @@ static int stop_group(struct stopped_group *group)
 
 	attr.inherit = 0;
 	attr.exclude_kernel = 0;
+	attr.read_format = PERF_FORMAT_ID;
 	attr.sample_period *= 2;
 	group->sampler = event_open(&attr, 0, -1, -1);
 
@@ -126,6 +127,26 @@ static void expect_revived(struct __test_metadata *_metadata,
 		close(group.sampler);
 	}
 	EXPECT_GE(revived, 14);
+}
+
+/* A tick may come between the two readings, but not often. */
+TEST_F(inherit, stopped_clock_stands_still)
+{
+	struct counts before, after;
+	struct stopped_group group;
+	int i, still = 0;
+
+	if (geteuid())
+		SKIP(return, "needs root");
+	for (i = 0; i < 20; i++) {
+		ASSERT_EQ(0, stop_group(&group));
+		ASSERT_EQ(0, event_read(group.sampler, PERF_FORMAT_ID, &before));
+		ASSERT_EQ(0, event_read(group.sampler, PERF_FORMAT_ID, &after));
+		still += before.member[0].value == after.member[0].value;
+		close(group.calls);
+		close(group.sampler);
+	}
+	EXPECT_GE(still, 10);
 }
 
 static void switch_away(struct stopped_group *group)

@@ -420,6 +420,14 @@ static int check_throttle_record(const struct recording *rec, const struct recor
 	return 0;
 }
 
+/* Mainline writes these in the leader's name, and the backports in the sampler's. */
+bool is_throttle_record(const struct recording *rec, const struct record *r, int event)
+{
+	if (r->header.type != PERF_RECORD_THROTTLE && r->header.type != PERF_RECORD_UNTHROTTLE)
+		return false;
+	return r->event == event || r->event == rec->event[event].leader;
+}
+
 int check_throttle_records(struct recording *rec, int event)
 {
 	const struct record *r;
@@ -429,8 +437,7 @@ int check_throttle_records(struct recording *rec, int event)
 		return -1;
 
 	for (r = rec->record; r < rec->record + rec->nr_records; r++) {
-		if (r->event != event || (r->header.type != PERF_RECORD_THROTTLE &&
-					  r->header.type != PERF_RECORD_UNTHROTTLE))
+		if (!is_throttle_record(rec, r, event))
 			continue;
 		if (check_throttle_record(rec, r))
 			return blame(r);

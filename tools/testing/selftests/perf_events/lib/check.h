@@ -43,5 +43,6 @@ int check_balance(struct recording *rec, int event);
 
 /* Each throttle record names the stream of the thread that it was written for. */
 int check_throttle_records(struct recording *rec, int event);
+bool is_throttle_record(const struct recording *rec, const struct record *r, int event);
 
 #endif /* PERF_EVENTS_LIB_CHECK_H */

@@ -68,13 +68,21 @@ int recording_add(struct recording *rec, struct perf_event_attr attr, int leader
 
 int recording_add_group(struct recording *rec, struct perf_event_attr attr)
 {
-	int leader = recording_add(rec, attr, NO_GROUP);
-	int ret = leader;
+	bool enable = !attr.disabled;
+	int leader, ret;
 
+	/* A sample that came at once would find only part of the group. */
+	attr.disabled = 1;
+	leader = recording_add(rec, attr, NO_GROUP);
+	ret = leader;
 	if (ret >= 0)
 		ret = recording_add(rec, sw_counter(PERF_COUNT_SW_PAGE_FAULTS_MIN), leader);
 	if (ret >= 0)
 		ret = recording_add(rec, sw_counter(PERF_COUNT_SW_DUMMY), leader);
+	if (ret >= 0 && enable) {
+		rec->event[leader].attr.disabled = 0;
+		ret = recording_ioctl(rec, leader, PERF_EVENT_IOC_ENABLE, 0);
+	}
 	return ret < 0 ? ret : leader;
 }
 

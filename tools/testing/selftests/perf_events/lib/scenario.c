@@ -52,7 +52,8 @@ static bool unthrottled_by_tick(const struct recording *rec, int event)
 	for (r = rec->record; r < rec->record + rec->nr_records; r++) {
 		if (r->header.type == PERF_RECORD_SWITCH)
 			expected = PERF_RECORD_THROTTLE;
-		if (r->header.type != expected || r->event != event)
+		if (r->header.type != expected ||
+		    (r->event != event && !is_throttle_record(rec, r, event)))
 			continue;
 		if (expected == PERF_RECORD_SAMPLE)
 			return true;
