@@ -29,13 +29,15 @@ on() {
 	cat "$SCRATCH/guest"
 }
 
-# One perf for all kernels. Stock 6.12 is what the others are compared with.
+# One perf for all kernels. Stock mainline is what the others are compared with.
 costs() {
-	local kernel kernels=("${chosen[@]/#/stock-}") perf
+	local kernel kernels=("${chosen[@]/#/stock-}") perf peer
 
-	[[ " ${chosen[*]} " = *" 6.12 "* ]] || kernels+=(stock-6.12)
+	peer=$(bases)
+	peer=${peer##* }
+	[ "${chosen[-1]}" = "$peer" ] || kernels+=("stock-$peer")
 	kernels+=("${chosen[@]/#/patched-}")
-	perf=$(BASE=6.12 FLAVOUR=patched "$BUILD/perf.sh")
+	perf=$(BASE=$peer FLAVOUR=patched "$BUILD/perf.sh")
 	for kernel in "${kernels[@]}"; do
 		{
 			on "$kernel" 2 '/opt/bench/costs.sh all' "$perf"
@@ -45,8 +47,9 @@ costs() {
 	done
 
 	echo "Instructions, with groups of 4 on 2 CPUs unless a row says otherwise."
-	echo "A ratio is to stock 6.12; under \"no events\" and \"inherit alone\", to the same base."
-	(cd "$SCRATCH" && awk -f "$TOP/tools/bench/costs.awk" "${kernels[@]}")
+	echo "A ratio is to stock $peer; under \"no events\" and \"inherit alone\", to the same base."
+	(cd "$SCRATCH" && awk -v peer="stock-$peer" -f "$TOP/tools/bench/costs.awk" "${kernels[@]}") ||
+		failed=1
 }
 
 # The clock counts the instructions of all CPUs, so the rows with a target get only one.
@@ -69,4 +72,4 @@ calls() {
 for name in $SUITES; do
 	"$name"
 done
-[ "$failed" = 0 ] || die "a call on plain inherited events misses its target: see the flagged rows"
+[ "$failed" = 0 ] || die "a figure misses its target: see the flagged rows"

@@ -48,6 +48,12 @@ export_series() {
 		format_patches "$1" "$2" --no-numbered --start-number="$number" -1 "$commit"
 	done < <(plain_git -C "$1" log --reverse --format='%H %s' base..)
 	((number > 100)) || die "$1 has no commit above the tag base"
+
+	[ -e "$SERIES/unstable" ] || return 0
+	for name in "$2"/*.patch; do
+		awk -f "$TOOLS/trim.awk" "$SERIES/unstable" "$name" >"$name.trimmed"
+		mv "$name.trimmed" "$name"
+	done
 }
 
 # series_digest FOLDER: of the patches and their topics, whatever their files are called

@@ -155,6 +155,17 @@ regressions() {
 		fails_with 'no result' compared testing/regress '' 'a: Ok\n'
 }
 
+# switch_costs INSTRUCTIONS: against 4000 on the peer
+switch_costs() (
+	row='switch, added, group of 4, cycles'
+	cd "$SCRATCH" && echo "$row|4000" >stock-1 && echo "$row|$1" >patched-1 &&
+		awk -v peer=stock-1 -f "$TOP/tools/bench/costs.awk" stock-1 patched-1
+)
+
+slow_switch() {
+	switch_costs 1000 >/dev/null && fails_with OVER switch_costs 1010 && fails_with OVER switch_costs -
+}
+
 slow_calls() {
 	local stock='plain|1000|RESET|200\nread|1000|RESET|200\n'
 
@@ -197,6 +208,7 @@ check "the guest's exit status is passed on" exit_status
 check "a program that skips every test counts as skipped" skipped_program
 check "a test that fails on the patched kernel alone is a regression" regressions
 check "a call that is over its target fails the benchmark" slow_calls
+check "a switch that is over its target fails the benchmark" slow_switch
 check "sparse finds a fault in a selftest" unsound_selftest
 check "a patch that does not build by itself is named" broken_midway
 check "paths and commands get through as typed" as_typed
