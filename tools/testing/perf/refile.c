@@ -198,6 +198,23 @@ static bool half_running(uint64_t tid)
 	return true;
 }
 
+/* Make a lone pinned event one of the PMU's, which lost its counter halfway. */
+static bool fail_pinned(uint64_t arg)
+{
+	static uint64_t first_id, last_id;
+
+	if (rec.header.type == RECORD_HEADER_ATTR && rec.attr.pinned) {
+		rec.attr.type = PERF_TYPE_RAW;
+		first_id = rec.words[rec.attr.size / sizeof(uint64_t)];
+		last_id = rec.words[nr_words() - 1];
+	} else if (rec.header.type == PERF_RECORD_READ &&
+		   rec.words[4] >= first_id && rec.words[4] <= last_id) {
+		rec.words[2] /= 2;
+		rec.words[3] /= 2;
+	}
+	return true;
+}
+
 /* End each callchain, which must be the last field, as if more were to come. */
 static bool defer_callchains(uint64_t cookie)
 {
@@ -230,6 +247,7 @@ static const struct edit {
 	{ "no-sample-id", no_sample_id },
 	{ "no-enable-on-exec", no_enable_on_exec },
 	{ "half-running", half_running },
+	{ "fail-pinned", fail_pinned },
 	{ "defer-callchains", defer_callchains },
 	{}
 };

@@ -106,6 +106,16 @@ thread_that_ran_at_the_start() {
 	grep "started or stopped while the thread ran, in 1 row: TID $tid " edge.table
 }
 
+# There is no PMU, so perf falls back to cpu-clock.
+pinned_event_whose_time_stopped() {
+	"$PERF" record -o - -s -c 100000000 -e cycles:D bash -c 'workload demo 10 >/dev/null' \
+		>pinned.data
+	same none "$(threads pinned | marks)"
+	refile fail-pinned <pinned.data >failed.data
+	stays_marked failed pinned
+	grep -E ' ran (49|50)\.[0-9]+% of the time' failed.table
+}
+
 # Without totals, the first count in the file is of the second event.
 columns_are_in_the_order_of_the_events() {
 	"$PERF" record -o - -s -c "$PERIOD" -e minor-faults/no-inherit,name=first/ \
@@ -179,5 +189,5 @@ kernel_without_the_series() {
 run_tests exact_counts_have_no_mark throttling throttling_in_a_pipe throttling_in_an_earlier_file \
 	lost_records row_that_lost_one_cpu overwritten_records buffer_that_never_wrapped \
 	thread_that_ran_at_the_start columns_are_in_the_order_of_the_events \
-	exec_of_a_setuid_program event_that_threads_lack \
+	pinned_event_whose_time_stopped exec_of_a_setuid_program event_that_threads_lack \
 	share_above_the_total what_to_record_instead no_total kernel_without_the_series
