@@ -48,9 +48,9 @@ os.execvp(sys.argv[1], sys.argv[1:])" "${record[@]}" true
 }
 
 unknown_user() {
-	fails 'user 54321' record -e page-faults -u 54321 true
+	fails '[Uu]ser:* 54321' record -e page-faults -u 54321 true
 	fails 'Invalid User: no-one' record -e page-faults -u no-one true
-	fails 'user 54321' top --stdio -e page-faults -u 54321
+	fails '[Uu]ser:* 54321' top --stdio -e page-faults -u 54321
 }
 
 truncated_file() {
@@ -77,13 +77,23 @@ truncated_pipe() {
 	done
 }
 
+# too_short PATTERN OPTION...: mainline skips the records of cut.data, and says so.
+too_short() {
+	if is_backport; then
+		fails "$1" report --stdio -i cut.data "${@:2}"
+	else
+		"$PERF" report --stdio -i cut.data "${@:2}" 2>messages >/dev/null
+		grep -q 'too small' messages
+	fi
+}
+
 records_that_are_too_short() {
 	# 80 is HEADER_FEATURE, and 4 is EXIT.
 	"$PERF" record -o - -s --no-buildid -e page-faults workload touch >pipe.data
 	refile cut-records 80 <pipe.data >cut.data
-	fails 'feature does not fit' report --stdio -i cut.data
+	too_short 'feature does not fit'
 	refile no-sample-id <pipe.data | refile cut-records 4 >cut.data
-	fails 'EXIT record is too short' report -T --stdio -i cut.data
+	too_short 'EXIT record is too short' -T
 }
 
 run_tests output_that_is_the_input recording_to_a_full_disk no_room_to_finish_the_header \

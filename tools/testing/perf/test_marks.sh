@@ -169,7 +169,7 @@ what_to_record_instead() {
 	record_group all -s -a workload touch
 	grep 'WARNING: -s' all.log
 	marked all 'no counts'
-	grep 'not -a or -C' all.table
+	grep 'not -a.* -C' all.table
 }
 
 no_total() {
