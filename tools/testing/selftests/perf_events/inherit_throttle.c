@@ -23,9 +23,7 @@ static void expect_stopped_together(struct __test_metadata *_metadata,
 	team_exit(&self->team);
 	EXPECT_EQ(0, check_throttled_faults(&self->rec, &self->team, 0, 1));
 	EXPECT_EQ(0, check_balance(&self->rec, 0));
-	/* Each cpu-clock takes its own reading, and anything may come between two. */
-	if (config == PERF_COUNT_SW_TASK_CLOCK)
-		EXPECT_EQ(0, check_twins(&self->rec, &self->team, 0, 0, 3));
+	EXPECT_EQ(0, check_twin_periods(&self->rec, &self->team, 0, 3));
 }
 
 TEST_F(inherit, throttled_cpu_clock_stops_its_group)
@@ -58,7 +56,7 @@ TEST_F(inherit, two_samplers_are_throttled_together)
 	ASSERT_EQ(3, recording_add(&self->rec, clock_sampler(PERF_COUNT_SW_TASK_CLOCK), 0));
 	ASSERT_EQ(0, run_throttled(&self->rec, &self->team));
 	team_exit(&self->team);
-	EXPECT_EQ(0, check_twins(&self->rec, &self->team, 0, 0, 3));
+	EXPECT_EQ(0, check_twin_periods(&self->rec, &self->team, 0, 3));
 }
 
 /*

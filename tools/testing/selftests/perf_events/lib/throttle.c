@@ -119,3 +119,33 @@ int check_twins(struct recording *rec, const struct team *team, int event, int a
 		return complain("twins count %lld and %lld", one, other);
 	return 0;
 }
+
+int check_twin_periods(struct recording *rec, const struct team *team, int a, int b)
+{
+	int periods = 0, alike = 0;
+	const struct worker *w;
+	const struct record *r;
+
+	if (recording_drain(rec))
+		return -1;
+
+	for_each_child(w, team) {
+		long long one = 0, other = 0;
+
+		for_each_sample(r, rec) {
+			if (r->tid != w->tid)
+				continue;
+			one = r->counts.member[a].value - one;
+			other = r->counts.member[b].value - other;
+			/* A second sampler may find the group stopped already. */
+			periods += one || other;
+			alike += llabs(one - other) < one / 5;
+			one = r->counts.member[a].value;
+			other = r->counts.member[b].value;
+		}
+	}
+	/* Members are stopped one by one, and a host can hold up a guest in between. */
+	if (!periods || alike < periods * 3 / 4)
+		return complain("twins count alike in %d periods of %d", alike, periods);
+	return 0;
+}

@@ -17,4 +17,7 @@ int check_throttled_faults(struct recording *rec, const struct team *team, int e
 /* Over the threads' reports to @event, members @a and @b differ by at most a hundredth. */
 int check_twins(struct recording *rec, const struct team *team, int event, int a, int b);
 
+/* For clocks: from one sample to the next, @a and @b mostly count about the same. */
+int check_twin_periods(struct recording *rec, const struct team *team, int a, int b);
+
 #endif /* PERF_EVENTS_LIB_THROTTLE_H */
