@@ -190,35 +190,43 @@ TEST_F(inherit, wakeup_tracepoint_counts_for_a_sleeping_child)
 	EXPECT_GT(total.member[0].value, runs / 2);
 }
 
+static void act_touch_briskly(struct worker *w, long times)
+{
+	while (times--) {
+		act_touch(w, 10);
+		act_burn(w, 1);
+	}
+}
+
 static void act_touch_slowly(struct worker *w, long times)
 {
 	while (times--) {
 		act_touch(w, 1);
-		act_burn(w, 10);
+		act_burn(w, 8);
 	}
 }
 
-/* The period that suits a burst is then so long that only the tick can shorten it. */
+/* The first phase leaves a period of some 50 faults, which only the tick can then shorten. */
 TEST_F(inherit, sibling_in_frequency_mode_is_retuned)
 {
-	struct perf_event_attr attr = fault_sampler(100);
+	struct perf_event_attr attr = fault_sampler(200);
 	struct worker *child;
 	size_t before;
 
 	attr.freq = 1;
 	ASSERT_EQ(0, recording_add_group(&self->rec, sw_counter(PERF_COUNT_SW_PAGE_FAULTS)));
 	ASSERT_EQ(3, recording_add(&self->rec, attr, 0));
-	self->team.max_touches = 10000 + SPARE_TOUCHES;
+	self->team.max_touches = 4000;
 	child = spawn_thread(self->first);
-	worker_do(child, act_touch, 10000);
+	worker_do(child, act_touch_briskly, 300);
 	team_run(&self->team);
 	ASSERT_EQ(0, recording_drain(&self->rec));
 	before = count_records(&self->rec, PERF_RECORD_SAMPLE, child->tid);
 
-	worker_do(child, act_touch_slowly, 150);
+	worker_do(child, act_touch_slowly, 200);
 	team_run(&self->team);
 	ASSERT_EQ(0, recording_drain(&self->rec));
-	EXPECT_GE(count_records(&self->rec, PERF_RECORD_SAMPLE, child->tid) - before, 10);
+	EXPECT_GE(count_records(&self->rec, PERF_RECORD_SAMPLE, child->tid) - before, 40);
 }
 
 TEST_HARNESS_MAIN
