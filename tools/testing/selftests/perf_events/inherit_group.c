@@ -190,20 +190,25 @@ TEST_F(inherit, wakeup_tracepoint_counts_for_a_sleeping_child)
 	EXPECT_GT(total.member[0].value, runs / 2);
 }
 
-static void act_touch_briskly(struct worker *w, long times)
+static void touch_evenly(struct worker *w, long times, __u64 gap)
 {
 	while (times--) {
-		act_touch(w, 10);
-		act_burn(w, 1);
+		__u64 until = clock_ns(CLOCK_THREAD_CPUTIME_ID) + gap;
+
+		act_touch(w, 1);
+		while (clock_ns(CLOCK_THREAD_CPUTIME_ID) < until)
+			;
 	}
+}
+
+static void act_touch_briskly(struct worker *w, long times)
+{
+	touch_evenly(w, times, 100 * NSEC_PER_USEC);
 }
 
 static void act_touch_slowly(struct worker *w, long times)
 {
-	while (times--) {
-		act_touch(w, 1);
-		act_burn(w, 8);
-	}
+	touch_evenly(w, times, 8 * NSEC_PER_MSEC);
 }
 
 /* The first phase leaves a period of some 50 faults, which only the tick can then shorten. */
@@ -218,7 +223,7 @@ TEST_F(inherit, sibling_in_frequency_mode_is_retuned)
 	ASSERT_EQ(3, recording_add(&self->rec, attr, 0));
 	self->team.max_touches = 4000;
 	child = spawn_thread(self->first);
-	worker_do(child, act_touch_briskly, 300);
+	worker_do(child, act_touch_briskly, 3000);
 	team_run(&self->team);
 	ASSERT_EQ(0, recording_drain(&self->rec));
 	before = count_records(&self->rec, PERF_RECORD_SAMPLE, child->tid);

@@ -68,11 +68,11 @@ int recording_add(struct recording *rec, struct perf_event_attr attr, int leader
 
 int recording_add_group(struct recording *rec, struct perf_event_attr attr)
 {
-	bool enable = !attr.disabled;
+	bool enable = !attr.disabled && attr.type == PERF_TYPE_HARDWARE;
 	int leader, ret;
 
-	/* A sample that came at once would find only part of the group. */
-	attr.disabled = 1;
+	/* Cycles can overflow at once, and the sample would find only part of the group. */
+	attr.disabled |= enable;
 	leader = recording_add(rec, attr, NO_GROUP);
 	ret = leader;
 	if (ret >= 0)
