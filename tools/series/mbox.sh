@@ -8,9 +8,8 @@
 chosen=$(chosen_topics)
 unposted=$(topics | tail -n 1)
 docs=Documentation/admin-guide/perf-inherit
-for file in "$TOP/$SELFTESTS"/inherit_*.c; do
-	grep -qxF "${file##*/}" <(topic_files "$(topic_numbers)") ||
-		die "${file##*/} is in no topic: give it a line in patches/topics/files"
+for file in $(unclaimed_selftests); do
+	stage "$file has no line in patches/topics/files, so it goes with $unposted"
 done
 
 source=$("$BUILD/source.sh")

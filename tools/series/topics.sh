@@ -26,7 +26,13 @@ chosen_topics() {
 		topics | sed 's/-/ /; s/^/  /')"
 }
 
+# The selftests that no topic claims. They go with the last, which has everything.
+unclaimed_selftests() {
+	basename -a "$TOP/$SELFTESTS"/inherit_*.c | grep -vxFf <(cut -sf2 "$TOPICS/files") || true
+}
+
 # topic_files NUMBERS: their selftests and pages, a line "FILE[<tab>BODY]" for each
 topic_files() {
 	sed -n "s/^[$1]\t//p" "$TOPICS/files"
+	[[ $(topic_numbers) != *[$1] ]] || unclaimed_selftests
 }

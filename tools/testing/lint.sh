@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Check the style of everything in the repository, and the types of its C.
+# Check the style of everything in the repository, the types of its C, and that
+# the backports have not drifted.
 # shellcheck source=tools/testing/lib.sh
 . "$(dirname "$0")/lib.sh"
 cd "$TOP"
@@ -36,6 +37,7 @@ for base in $(chosen_bases); do
 	source=$(BASE=$base "$BUILD/source.sh")
 	check "checkpatch, patches/$base" checkpatch --patch "patches/$base"/*.patch
 done
+TOPIC='' check "no drift from mainline's series" "$TOP/tools/series/drift.sh" --check
 check "checkpatch, C files" checkpatch --file "${c_files[@]}"
 check "sparse, C files" sparse_tools
 check shellcheck shellcheck -x "${scripts[@]}"

@@ -319,7 +319,8 @@ writes_one_thread() {
 	fails '^  6 fast-switch' make mbox TOPIC=fast
 	fails 'no patch in topic 2' make mbox TOPIC=2
 	touch "$SELFTESTS/inherit_new.c"
-	fails 'inherit_new.c is in no topic' make mbox
+	make mbox TOPIC=7 2>&1 | grep 'inherit_new.c has no line'
+	grep -x '+inherit_new' out/mbox-6.12/7-*/*
 }
 
 make_fixture
