@@ -3,6 +3,8 @@
 
 #include "throttle.h"
 
+#define MIN_TWIN_NSEC	(500 * NSEC_PER_USEC)
+
 static void act_work(struct worker *w, long steps)
 {
 	while (steps--) {
@@ -137,9 +139,11 @@ int check_twin_periods(struct recording *rec, const struct team *team, int a, in
 				continue;
 			one = r->counts.member[a].value - one;
 			other = r->counts.member[b].value - other;
-			/* A second sampler may find the group stopped already. */
-			periods += one || other;
-			alike += llabs(one - other) < one / 5;
+			/* A second sampler can overflow right behind the first. */
+			if (one + other >= MIN_TWIN_NSEC) {
+				periods++;
+				alike += llabs(one - other) < one / 5;
+			}
 			one = r->counts.member[a].value;
 			other = r->counts.member[b].value;
 		}
