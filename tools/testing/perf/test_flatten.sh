@@ -111,7 +111,8 @@ names_too_large_for_one_record() {
 	mapfile -t events < <(printf -- '--event=page-faults/name=e%0900d/S\n' {1..70})
 	record long -c 50 "${events[@]}" workload touch 10
 	both long 2>messages
-	grep -q 'header feature 11.*: it is too large' messages
+	# Mainline records no arguments in the command line, which is feature 11.
+	! is_backport || grep -q 'header feature 11: it is too large' messages
 	same "$(samples long | cksum)" "$(samples long-pipe | cksum)"
 	same 70 "$(samples long-pipe | cut -d' ' -f3 | sort -u | wc -l)"
 }
