@@ -108,7 +108,7 @@ static int stop_group(struct stopped_group *group)
 	return 0;
 }
 
-/* After @revive the group must count at once, unless the caller was held up for a period. */
+/* After @revive the group must count at once. A tick could do its work, but not each time. */
 static void expect_revived(struct __test_metadata *_metadata,
 			   void (*revive)(struct stopped_group *group))
 {
@@ -119,12 +119,14 @@ static void expect_revived(struct __test_metadata *_metadata,
 		SKIP(return, "needs root");
 	for (i = 0; i < 20; i++) {
 		ASSERT_EQ(0, stop_group(&group));
+		/* Or a caller that is held up for a period would be throttled again. */
+		ASSERT_EQ(0, set_max_sample_rate(100000));
 		revive(&group);
 		revived += calls_counted(&group);
 		close(group.calls);
 		close(group.sampler);
 	}
-	EXPECT_GE(revived, 14);
+	EXPECT_EQ(20, revived);
 }
 
 /* A tick may come between the two readings, but not often. */
