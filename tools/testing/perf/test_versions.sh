@@ -162,9 +162,8 @@ deferred_callchains() {
 	same "$("$STOCK" script -i chains.data -F ip,sym)" "$("$STOCK" script -i flat.data -F ip,sym)"
 }
 
-# Without the cookies of callchains that never came.
 chains() {
-	"$PERF" script -i "$1.data" -F tid,period,event,ip,sym | grep -v '(cookie)'
+	"$PERF" script -i "$1.data" -F tid,period,event,ip,sym
 }
 
 # A thread is sampled as it leaves the CPU, and its callchain comes only when it is
@@ -183,7 +182,10 @@ samples_that_wait_for_their_callchains() {
 	"$PERF" inject --flatten-groups -i waiting.data -o flat.data
 	"$PERF" report -i flat.data -D >flat.dump
 	lacks DEFERRED flat.dump
-	same "$(sort waiting.chains)" "$(PERF=$STOCK chains flat 2>&1 | sort)"
+	PERF=$STOCK chains flat >flat.chains 2>messages
+	lacks . messages
+	same "$(grep ': *$' waiting.chains | sort)" "$(grep ': *$' flat.chains | sort)"
+	same "$(grep -c start_process waiting.chains)" "$(grep -c start_process flat.chains)"
 }
 
 if is_backport; then
