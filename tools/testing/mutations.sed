@@ -25,7 +25,7 @@ s/^\tslot->count = local64_read/\tif (perf_mutation != 3) slot->count = local64_
 
 # The PMU runs during the handover.
 # 5 inherit_hw_switch members_change_threads_at_one_count
-s/if \(!\*pmu && /&perf_mutation != 5 \&\& /
+s/ && !\*pmu\) /&if (perf_mutation != 5) /
 
 # An NMI in the switch samples at once.
 # 6 inherit_hw_switch overflow_in_a_switch_stays_with_its_thread
