@@ -74,4 +74,22 @@ TEST_F(inherit, time_on_another_cpu_is_enabled_but_not_running)
 	EXPECT_GE(r->counts.enabled - r->counts.running, BURN_MSECS * NSEC_PER_MSEC / 2);
 }
 
+TEST_F(inherit, dead_child_stays_in_the_enabled_time_of_another_cpu)
+{
+	struct perf_event_attr attr = sw_counter(PERF_COUNT_SW_PAGE_FAULTS);
+	struct counts before, after;
+	struct worker *child;
+
+	attr.read_format |= FORMAT_TIMES;
+	ASSERT_EQ(0, recording_add(&self->rec, attr, NO_GROUP));
+	ASSERT_EQ(0, recording_read(&self->rec, 0, 1, &before));
+	child = spawn_process(self->first);
+	worker_do(child, act_burn, 20 * BURN_MSECS);
+	worker_exit(child);
+	team_run(&self->team);
+
+	ASSERT_EQ(0, recording_read(&self->rec, 0, 1, &after));
+	EXPECT_GE(after.enabled - before.enabled, 10 * BURN_MSECS * NSEC_PER_MSEC);
+}
+
 TEST_HARNESS_MAIN
