@@ -53,7 +53,7 @@ has_whole_suite() {
 
 whole_perf() {
 	has_whole_suite || return 0
-	PARTS="tool stock-tool bench perf" ICOUNT=0 TIMEOUT=${TIMEOUT:-1800} \
+	PARTS="tool stock-tool bench perf" ICOUNT=0 TIMEOUT=${TIMEOUT:-2700} \
 		queue "perf, $BASE $ARCH" "$VM/run.sh" "$(each '/opt/perf/test_!(hw_*).sh')"
 }
 

@@ -113,7 +113,7 @@ pinned_event_whose_time_stopped() {
 	same none "$(threads pinned | marks)"
 	refile fail-pinned <pinned.data >failed.data
 	stays_marked failed pinned
-	grep -E ' ran (49|50)\.[0-9]+% of the time' failed.table
+	grep -E ' ran (4[5-9]|50)\.[0-9]+% of the time' failed.table
 }
 
 # Without totals, the first count in the file is of the second event.

@@ -78,7 +78,9 @@ one_row_for_all_cpus() {
 }
 
 ten_thousand_tasks() {
-	"$PERF" record -B -N -o many.data -m 2048 -s -c 1000 -e "$GROUP" workload many 10000
+	# On two CPUs of a busy host, each task would wait for the host several times.
+	"$PERF" record -B -N -o many.data -m 2048 -s -c 1000 -e "$GROUP" \
+		taskset -c 0 workload many 10000
 	threads many >many.table
 	same 10001 "$(grep -vc '^#' many.table)"
 	balances many.table
