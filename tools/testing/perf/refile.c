@@ -215,13 +215,17 @@ static bool fail_pinned(uint64_t arg)
 	return true;
 }
 
-/* End each callchain, which must be the last field, as if more were to come. */
+/* End each callchain as if more were to come. */
 static bool defer_callchains(uint64_t cookie)
 {
 	if (rec.header.type == PERF_RECORD_SAMPLE) {
-		rec.words[fields(BEFORE_READ)] += 2;
-		rec.words[nr_words()] = CONTEXT_USER_DEFERRED;
-		rec.words[nr_words() + 1] = cookie;
+		uint64_t *nr = &rec.words[fields(BEFORE_READ)], *end = nr + 1 + *nr;
+
+		/* On arm64 the link register follows. */
+		memmove(end + 2, end, (rec.words + nr_words() - end) * sizeof(*end));
+		end[0] = CONTEXT_USER_DEFERRED;
+		end[1] = cookie;
+		*nr += 2;
 		rec.header.size += 2 * sizeof(uint64_t);
 	}
 	return true;

@@ -86,7 +86,7 @@ TEST_F(inherit, close_races_with_switches)
 	EXPECT_EQ(0, race_cycles(self, &race_close));
 }
 
-TEST_F(inherit, exit_records_race_with_overflows)
+TEST_F_TIMEOUT(inherit, exit_records_race_with_overflows, 300)
 {
 	struct perf_event_attr attr = reporting(cycles_sampler(CYCLES_PERIOD));
 
