@@ -40,7 +40,7 @@ instructions_per_cycle() {
 	"$PERF" script -i spin.data -F tid,period,event,metric | awk '
 		$3 ~ /^cycles/ { cycles = $2; samples++ }
 		$3 ~ /^instructions/ { ipc = $2 / cycles }
-		/insn per cycle/ { right += $3 > ipc - 0.01 && $3 < ipc + 0.01 }
+		/insn.per.cycle/ { right += $3 > ipc - 0.01 && $3 < ipc + 0.01 }
 		END { print samples; print right + 0 }' >ipc.counts
 	same "$(head -n 1 ipc.counts)" "$(tail -n 1 ipc.counts)"
 }
@@ -66,6 +66,8 @@ attr_expectations() {
 
 	copy_attr_tests
 	sed -i 's/cache-misses/instructions/; s/config=3/config=1/' attr/test-record-group-sampling*
+	# 7.3 expects a size that its own attrs do not have.
+	sed -i 's/^size=.*/size=*/' attr/base-record
 	attr_pairs | while read -r with without; do
 		attr_test "$with" | tee attr.out
 		grep -q running attr.out

@@ -43,9 +43,10 @@ marks_survive_flattening() {
 # Without an exit there is no row, and only the total has the times.
 thread_that_is_still_alive() {
 	record alive -s -c 1000000 -e "$H" -e "$H" bash -c \
-		'workload spin 1000000000 & echo $! >alive.pid; sleep 0.1'
+		'workload spin 1000000000 & echo $! >alive.pid; sleep 0.4'
 	kill "$(cat alive.pid)"
 	threads alive >alive.table
+	grep '^# multiplexed' alive.table
 	same 2 "$(grep -c '^# multiplexed: .* ran [45][0-9]\.' alive.table)"
 }
 

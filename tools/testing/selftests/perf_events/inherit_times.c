@@ -76,7 +76,7 @@ TEST_F(inherit, time_on_another_cpu_is_enabled_but_not_running)
 
 TEST_F(inherit, dead_child_stays_in_the_enabled_time_of_another_cpu)
 {
-	struct perf_event_attr attr = sw_counter(PERF_COUNT_SW_PAGE_FAULTS);
+	struct perf_event_attr attr = fault_sampler(PERIOD); /* never swapped */
 	struct counts before, after;
 	struct worker *child;
 
