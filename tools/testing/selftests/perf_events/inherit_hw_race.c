@@ -36,13 +36,14 @@ TEST_F(inherit, reset_races_with_switches)
 	EXPECT_EQ(0, race_cycles(self, &race_reset));
 }
 
+/* Read by itself, so that the other members are not brought up to date. */
 static __u64 cycles_of(FIXTURE_DATA(inherit) * self, int member)
 {
 	struct counts counts;
 
-	if (recording_read(&self->rec, 0, 1, &counts))
+	if (recording_read(&self->rec, member, 1, &counts))
 		die("read");
-	return counts.member[member].value;
+	return counts.member[0].value;
 }
 
 /* A twin that is not reset tells how much the counter had to lose. */
@@ -51,7 +52,7 @@ TEST_F(inherit, reset_of_a_thread_that_runs_on_another_cpu)
 	struct perf_event_attr twin = counter_attr(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
 	__u64 before, after, lost;
 
-	ASSERT_EQ(0, recording_add(&self->rec, cycles_sampler(100 * CYCLES_PERIOD), NO_GROUP));
+	ASSERT_EQ(0, recording_add(&self->rec, cycles_sampler(10000ULL * CYCLES_PERIOD), NO_GROUP));
 	ASSERT_EQ(1, recording_add(&self->rec, twin, 0));
 	ASSERT_EQ(2, recording_add(&self->rec, twin, 0));
 	spawn_threads(self->first, 1, 1);
