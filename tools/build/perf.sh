@@ -26,7 +26,7 @@ compile() {
 		CROSS_COMPILE="$TRIPLET-" CC="ccache $TRIPLET-gcc --sysroot=$sysroot" \
 		"${quick[@]}" WERROR="$werror" PKG_CONFIG=pkgconf prefix=/usr \
 		PYTHON=python3 PYTHON_CONFIG="$sysroot/usr/bin/$TRIPLET-python3-config" \
-		NO_{DEMANGLE,JEVENTS,LIBBPF,LIBPERL,LIBUNWIND,LIBLLVM,SLANG,JVMTI,RUST,SHELLCHECK}=1 \
+		NO_{DEMANGLE,JEVENTS,LIBBPF,LIBPERL,LIBUNWIND,LIBLLVM,JVMTI,RUST,SHELLCHECK}=1 \
 		"$objects/perf"
 }
 

@@ -7,8 +7,8 @@
 one_target
 
 runtime=(bash busybox coreutils grep sed mawk libstdc++6 libdw1 libzstd1 libtraceevent1
-	python3-minimal binutils bsdutils)
-headers=(libc6-dev libdw-dev libzstd-dev libtraceevent-dev libpython3-dev)
+	libslang2 ncurses-base python3-minimal binutils bsdutils)
+headers=(libc6-dev libdw-dev libzstd-dev libtraceevent-dev libslang2-dev libpython3-dev)
 runtime+=("$("$BUILD/apt.sh" cache depends libpython3-dev | sed -n 's/.*Depends: \(.*\)-dev$/\1/p')")
 
 # The file names of some packages and all that they depend on

@@ -6,7 +6,7 @@ TOPICS=$TOP/patches/topics
 
 # Each topic as NUMBER-NAME, which is the name of its cover letter.
 topics() {
-	basename -s .txt "$TOPICS"/[1-9]-*.txt
+	basename -s .txt "$TOPICS"/[1-9]*-*.txt | sort -n
 }
 
 # Their numbers, for a pattern's brackets

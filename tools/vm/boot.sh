@@ -9,7 +9,7 @@
 one_target
 
 image=$1 command=$2
-[[ ${CPUS:=2} =~ ^[1-8]$ ]] || die "CPUS must be 1 to 8, not '$CPUS'"
+[[ ${CPUS:=2} =~ ^[1-9][0-9]?$ && $CPUS -le 64 ]] || die "CPUS must be 1 to 64, not '$CPUS'"
 [[ ${TIMEOUT:=900} =~ ^[1-9][0-9]*$ ]] || die "TIMEOUT must be a number of seconds, not '$TIMEOUT'"
 userspace=$("$BUILD/sysroot.sh")
 make_scratch
