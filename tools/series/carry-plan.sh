@@ -34,7 +34,7 @@ load() {
 	plain_git -C "$2" update-ref "refs/carry/$1" HEAD
 	list_series "$3" >"$1.list"
 	while read -r commit subject; do
-		[[ $subject != 'topic '?:* ]] || topic=$subject
+		[[ $subject != 'topic '+([0-9]):* ]] || topic=$subject
 		commit_of[$1 $subject]=$commit topic_of[$1 $subject]=$topic
 		echo "$subject"
 	done < <(plain_git -C "$2" log --reverse --format='%H %s' base..) >"$1.order"
@@ -133,7 +133,7 @@ while IFS= read -r subject; do
 done <ours.order
 
 while IFS= read -r subject; do
-	if [[ $subject = 'topic '?:* ]]; then
+	if [[ $subject = 'topic '+([0-9]):* ]]; then
 		echo "${commit_of[new $subject]} -"
 	else
 		plan_patch "$subject"

@@ -5,13 +5,15 @@
 
 # import_series TREE FOLDER
 import_series() {
-	local topic patches stray
+	local topic patch patches any
 
-	stray=$(find "$2/" -name '*.patch' ! -name "0[$(topic_numbers)][0-9][0-9]-*" -print -quit)
-	[ -z "$stray" ] || die "$stray: its number is in no topic"
+	any=$(any_topic)
+	for patch in "$2"/*.patch; do
+		[[ ${patch##*/} = @($any) ]] || die "$patch: its number is in no topic"
+	done
 	for topic in $(topics); do
 		plain_git -C "$1" commit --quiet --allow-empty -m "topic ${topic/-/: }"
-		patches=("$2/0${topic%%-*}"*.patch)
+		mapfile -t patches < <(topic_patches "$2" "$topic")
 		[ ${#patches[@]} = 0 ] || apply_series "$1" "${patches[@]}"
 	done
 }
@@ -24,7 +26,7 @@ export_series() {
 	local -A known
 
 	while IFS=$'\t' read -r name _ subject; do
-		known[$subject]=${name:1:1}
+		known[$subject]=$((10#${name:0:2}))
 	done < <(list_series "$SERIES")
 	[ -z "$(plain_git -C "$1" rev-list --merges base..)" ] || die "$1 has a merge above the tag base"
 
@@ -34,7 +36,7 @@ export_series() {
 			die "'$subject' is not folded in yet: git rebase -i --autosquash base"
 		if [[ $subject =~ ^topic\ ([0-9]+)(:|$) ]]; then
 			topic=${BASH_REMATCH[1]} started=1
-			[[ $topic = [$(topic_numbers)] ]] || die "'$subject' has no cover letter in patches/topics"
+			grep -q "^$topic-" <<<"$(topics)" || die "'$subject' has no cover letter in patches/topics"
 			plain_git -C "$1" diff --quiet "$commit^" "$commit" ||
 				die "'$subject' only starts a topic, and the changes in it would be lost"
 			continue

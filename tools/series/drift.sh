@@ -6,7 +6,8 @@
 # shellcheck source=tools/series/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-numbers=$(chosen_topics | cut -c1 | paste -sd '')
+chosen=$(chosen_topics)
+any=$(any_topic)
 make_scratch
 cd "$SCRATCH"
 touch faults
@@ -16,23 +17,27 @@ exec 3>&1
 # The name of a patch's file by "BASE SUBJECT", and why a base lacks a patch
 declare -A file omitted
 
+# elsewhere NAME: that patch is not in TOPIC.
+elsewhere() {
+	[[ -n ${TOPIC:-} && $1 = @($any) && $1 != @($(topic_pattern "$chosen")) ]]
+}
+
 # fault BASE NAME TEXT...
 fault() {
-	[[ -n ${TOPIC:-} && $2 = 0[!$numbers]* ]] || echo "patches/$1/$2: ${*:3}" >>faults
+	elsewhere "$2" || echo "patches/$1/$2: ${*:3}" >>faults
 }
 
 # show KIND NAME SUBJECT NOTE
 show() {
-	[[ $2 = 0[$numbers]* ]] || return 0
+	! elsewhere "$2" || return 0
 	printf '\n%-8s%s %s\n' "$1" "${2%%-*}" "$3"
 	printf '%s\n' "${4:-(no note)}" | sed 's/^/        /'
 }
 
 # Write BASE/NAME.{lines,note} for each patch, and the subjects in BASE/order.
 read_series() {
-	local patch name subject all
+	local patch name subject
 
-	all=$(topic_numbers)
 	mkdir "$1"
 	for patch in "$PATCHES/$1"/*.patch; do
 		name=${patch##*/}
@@ -40,7 +45,7 @@ read_series() {
 		[ -n "$subject" ] || die "patches/$1/$name has no subject"
 		awk -f "$TOOLS/changed.awk" "$1/$name.diff" >"$1/$name.lines"
 		note_of <"$1/$name.message" >"$1/$name.note"
-		[[ $name = 0[$all][0-9][0-9]-* ]] || fault "$1" "$name" "its number is in no topic"
+		[[ $name = @($any) ]] || fault "$1" "$name" "its number is in no topic"
 		if [ -n "${file[$1 $subject]:-}" ]; then
 			fault "$1" "$name" "has the same subject as ${file[$1 $subject]}"
 			continue
@@ -58,7 +63,7 @@ read_omitted() {
 	while IFS=$'\t' read -r subject why || [ -n "$subject" ]; do
 		[ -n "$subject" ] || continue
 		name=${file[$MAINLINE $subject]:-}
-		[[ -z ${TOPIC:-} || $name != 0[!$numbers]* ]] || continue
+		! elsewhere "$name" || continue
 		if [ -z "$why" ]; then
 			fault "$1" omitted "no tab and reason after '$subject'"
 		elif [ -z "$name" ]; then
@@ -87,7 +92,7 @@ compare_patch() {
 		[ -z "$note" ] || fault "$1" "$name" "stale note: it changes the same lines as on $MAINLINE"
 	else
 		show differs "$name" "$2" "$note"
-		[[ $name != 0[$numbers]* ]] ||
+		elsewhere "$name" ||
 			diff -U2 -F '^in ' "$MAINLINE/$model.lines" "$1/$name.lines" |
 			sed '1,2d; s/^@@ .* @@/@@/' || true
 		[ -n "$note" ] ||

@@ -64,8 +64,9 @@ add_page() {
 
 # add_topic NUMBER
 add_topic() {
-	local file body patches=("$SERIES/0$1"*.patch)
+	local file body patches
 
+	mapfile -t patches < <(topic_patches "$SERIES" "$1")
 	[ ${#patches[@]} = 0 ] || apply_series . "${patches[@]}"
 	while IFS=$'\t' read -r file body; do
 		if [[ $file = *.c ]]; then add_selftest "$file"; else add_page "$file" "$body"; fi

@@ -15,20 +15,22 @@ function fail(message) {
 $2 == "omitted" { omitted[$1, $3] }
 
 $2 == "patch" {
-	if ($3 !~ /^0[1-9][0-9][0-9]-/)
+	if ($3 !~ /^(0[1-9]|[1-9][0-9])[0-9][0-9]-/)
 		fail("patches/" $1 "/" $3 ": its number is in no topic")
 	if (($1, $5) in has)
 		fail("patches/" $1 " has two patches called '" $5 "'")
 	if ($1 != base[bases])
 		base[++bases] = $1
 	has[$1, $5]
-	topic = substr($3, 2, 1)
+	topic = substr($3, 1, 2) + 0
+	if (topic > topics)
+		topics = topic
 	list[bases, topic, ++size[bases, topic]] = NR
 	name[NR] = $3
 	date[NR] = $4
 	subject[NR] = $5
 	old[NR] = $6
-	was[NR] = substr($6, 2, 1) == topic ? substr($6, 3, 2) + 0 : 0
+	was[NR] = substr($6, 1, 2) + 0 == topic ? substr($6, 3, 2) + 0 : 0
 	if (bases == 1 && was[NR])
 		holder[topic, was[NR], $4] = $5
 	if (!($5 in slug))
@@ -100,7 +102,7 @@ function choose(rows,	r, n, kept, take) {
 END {
 	if (failed)
 		exit 1
-	for (topic = 1; topic <= 9; topic++) {
+	for (topic = 1; topic <= topics; topic++) {
 		split("", keeps)
 		rows = merge(topic)
 		if (rows > 99)
@@ -109,7 +111,7 @@ END {
 		for (b = 1; b <= bases; b++) {
 			for (i = 1; i <= size[b, topic]; i++) {
 				patch = list[b, topic, i]
-				printf "%s\t%s\t0%d%02d%s\t%s\n", base[b], name[patch], topic,
+				printf "%s\t%s\t%02d%02d%s\t%s\n", base[b], name[patch], topic,
 				       number[row[patch]], slug[subject[patch]], old[patch]
 			}
 		}

@@ -9,9 +9,27 @@ topics() {
 	basename -s .txt "$TOPICS"/[1-9]*-*.txt | sort -n
 }
 
-# Their numbers, for a pattern's brackets
-topic_numbers() {
-	topics | cut -c1 | paste -sd ''
+# topic_pattern TOPIC...: matches the file names of their patches. A TOPIC may be just its number.
+topic_pattern() {
+	echo "@($(printf '%02d\n' "${@%%-*}" | paste -sd '|'))[0-9][0-9]-*.patch"
+}
+
+# topic_patches FOLDER TOPIC...: a line for each
+topic_patches() {
+	local patch pattern
+
+	pattern=$(topic_pattern "${@:2}")
+	for patch in "$1"/$pattern; do
+		echo "$patch"
+	done
+}
+
+# Matches the file name of a patch in any topic
+any_topic() {
+	local all
+
+	mapfile -t all < <(topics)
+	topic_pattern "${all[@]}"
 }
 
 # All of them, unless TOPIC has a name or a number
@@ -31,8 +49,13 @@ unclaimed_selftests() {
 	basename -a "$TOP/$SELFTESTS"/inherit_*.c | grep -vxFf <(cut -sf2 "$TOPICS/files") || true
 }
 
-# topic_files NUMBERS: their selftests and pages, a line "FILE[<tab>BODY]" for each
+# topic_files NUMBER...: their selftests and pages, a line "FILE[<tab>BODY]" for each
 topic_files() {
-	sed -n "s/^[$1]\t//p" "$TOPICS/files"
-	[[ $(topic_numbers) != *[$1] ]] || unclaimed_selftests
+	local number last
+
+	last=$(topics | tail -n 1)
+	for number; do
+		sed -n "s/^$number\t//p" "$TOPICS/files"
+		[ "$number" != "${last%%-*}" ] || unclaimed_selftests
+	done
 }

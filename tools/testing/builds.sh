@@ -122,16 +122,18 @@ demo() {
 # ARCH says otherwise, because that has a PMU. A topic of the tool leaves the
 # kernel as it was, and the selftests are not run on it again.
 prefixes() {
-	local topic on programs series=${PATCHES:-$TOP/patches}/$BASE
+	local topic on programs numbers patches series=${PATCHES:-$TOP/patches}/$BASE
 	local -x ARCH=${ARCH:-arm64} PATCHES
 
 	for topic in $last_topics; do
 		on="$BASE $ARCH up to topic $topic" PATCHES=$SCRATCH/up-to-$topic
 		mkdir -p "$PATCHES/$BASE"
-		cp "$series"/0[1-"$topic"]*.patch "$PATCHES/$BASE"
+		mapfile -t numbers < <(seq "$topic")
+		topic_patches "$series" "${numbers[@]}" | xargs -d '\n' cp -t "$PATCHES/$BASE"
+		mapfile -t patches < <(topic_patches "$series" "$topic")
 
-		if [ -n "${TOPIC:-}" ] || touched_files /dev/null "$series/0$topic"*.patch | quietly grep -v '^tools/'; then
-			mapfile -t programs < <(topic_files "1-$topic" | sed -n 's/\.c$//p')
+		if [ -n "${TOPIC:-}" ] || touched_files /dev/null "${patches[@]}" | quietly grep -v '^tools/'; then
+			mapfile -t programs < <(topic_files "${numbers[@]}" | sed -n 's/\.c$//p')
 			ICOUNT=0 run_selftests "selftests, $on" '(?!hw)' "${programs[@]}"
 			if [ "$ARCH" = arm64 ]; then
 				run_selftests "PMU selftests, $on" 'hw(?!_race)' "${programs[@]}"
@@ -241,7 +243,7 @@ mbox() {
 
 	source=$("$BUILD/source.sh")
 	TOPIC='' OUT=$SCRATCH check "$BASE is written as threads" quietly "$TOP/tools/series/mbox.sh"
-	threads=("$SCRATCH/mbox-$BASE"/*)
+	mapfile -t threads < <(find "$SCRATCH/mbox-$BASE" -mindepth 1 -maxdepth 1 | sort -V)
 	[ ${#threads[@]} != 0 ] || return 0
 	{
 		touched_files "$SCRATCH/mbox-$BASE"/*/*.patch
@@ -253,7 +255,7 @@ mbox() {
 }
 
 choose_suites releases patches prefixes configs own deb installed mbox
-last_topics=$(chosen_topics | cut -c1)
+last_topics=$(chosen_topics | cut -d- -f1)
 for name in $SUITES; do
 	for base in $(chosen_bases); do
 		BASE=$base "$name"

@@ -121,7 +121,7 @@ in_step() {
 
 # numbers BASE EXPECTED
 numbers() {
-	diff <(basename -a "patches/$1"/*.patch | cut -c2-4 | xargs) <(echo "$2")
+	diff <(basename -a "patches/$1"/*.patch | sed 's/^0//; s/-.*//' | xargs) <(echo "$2")
 }
 
 unchanged() {
@@ -267,6 +267,20 @@ carries_order() {
 	in_step
 }
 
+# It is not mistaken for topic 1, and comes after topic 9.
+tenth_topic() {
+	change 7.3 'Add a knob' d 's/^20$/knob/'
+	make refresh BASE=7.3
+	numbers 7.3 '101 103 104 301 1001'
+	make drift TOPIC=10 | grep '^missing 1001 '
+	make drift TOPIC=1 >"$log"
+	absent knob "$log"
+	make carry
+	numbers 6.1 '101 102 103 104 301 1001'
+	make mbox BASE=6.1 TOPIC=local
+	subjects out/mbox-6.1/10-local | grep -E '^\[NOT FOR POSTING PATCH 6.1 0*1/[0-9]+\] Add a knob'
+}
+
 carry_stops() {
 	amend 'Add a feature' c 's/a feature/two features/'
 	fails "6.1, 'Add a feature': there is a conflict" make carry
@@ -299,11 +313,11 @@ writes_threads() {
 	grep -x 'To: "Doe, Ann (Corp)" <ann@example.org>' 1-*/0000-*
 	grep -x 'Cc: list@example.org' 3-*/0001-*
 	absent ann@ 3-*
-	absent '^(To|Cc): |^Subject: \[PATCH' 7-*
+	absent '^(To|Cc): |^Subject: \[PATCH' 10-*
 
 	cp -r "$SCRATCH/kernels/6.1" tree
 	plain_git -C tree init --quiet
-	for patch in [1-9]-*/!(0000-*); do
+	for patch in {[1-9],[1-9][0-9]}-*/!(0000-*); do
 		plain_git -C tree apply "$PWD/$patch"
 	done
 	diff -r -x config -x .gitignore {"$TOP",tree}/"$SELFTESTS"
@@ -319,8 +333,8 @@ writes_one_thread() {
 	fails '^  6 fast-switch' make mbox TOPIC=fast
 	fails 'no patch in topic 2' make mbox TOPIC=2
 	touch "$SELFTESTS/inherit_new.c"
-	make mbox TOPIC=7 2>&1 | grep 'inherit_new.c has no line'
-	grep -x '+inherit_new' out/mbox-6.12/7-*/*
+	make mbox TOPIC=10 2>&1 | grep 'inherit_new.c has no line'
+	grep -x '+inherit_new' out/mbox-6.12/10-*/*
 }
 
 make_fixture
@@ -335,6 +349,7 @@ try "carry amends a backport, twice" carries_amendment
 try "carry adds and drops patches" carries_new_and_dropped
 try "carry rewords a patch and keeps its note" carries_wording
 try "carry moves a patch to another topic" carries_order
+try "a topic's number may have two digits" tenth_topic
 try "carry stops at a conflict, and goes on" carry_stops
 try "mbox writes a thread for each topic" writes_threads
 try "mbox takes a topic's name or number" writes_one_thread
