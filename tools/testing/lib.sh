@@ -90,7 +90,7 @@ checkpatch() {
 		printf '%s\0' "${@:2}" | GIT_DIR=none xargs -0 -n 8 -P "$JOBS" \
 			"$source/scripts/checkpatch.pl" --root="$source" --quiet --terse --no-summary \
 			--show-types --strict --no-signoff --ignore=FILE_PATH_CHANGES "$1" 2>&1 || true
-	} | awk '!/CamelCase: <PRI[dux]64>|-perf-test-Record-.*:SPDX_LICENSE_TAG:/ { print; found = 1 }
+	} | awk '!/CamelCase: <(PRI[dux]64|_?Py[A-Za-z_]*)>|-perf-test-Record-.*:SPDX_LICENSE_TAG:/ { print; found = 1 }
 		 END { exit found }'
 }
 

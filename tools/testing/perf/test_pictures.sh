@@ -62,8 +62,14 @@ other_recordings_count_every_sample() {
 		"$(script plain stackcollapse | awk '{ n += $NF } END { print n }')"
 }
 
+a_tracepoint_can_be_chosen() {
+	record calls -g -c 1 -e '{syscalls:sys_enter_munmap,page-faults}:S' workload demo 5
+	same "$(samples calls | grep -c syscalls)" \
+		"$(script calls stackcollapse | awk '{ n += $NF } END { print n }')"
+}
+
 flamegraph_shows_a_member() {
-	script demo flamegraph -f json -o stacks.json --event task-clock
+	"$PERF" script report flamegraph -- -f json -o stacks.json --event task-clock
 	same "$(wanted task-clock)" "$(python3 -c '
 import json
 nodes = [json.load(open("stacks.json"))]
@@ -76,7 +82,7 @@ for node in nodes:
 gecko_shows_a_member() {
 	local unit
 
-	script demo gecko --save-only gecko.json --event task-clock >gecko.log
+	"$PERF" script report gecko -- --save-only gecko.json --event task-clock >gecko.log
 	unit=$(sed -n 's/.*stands for \([0-9]*\) of task-clock.*/\1/p' gecko.log)
 	python3 -c '
 import json
@@ -90,6 +96,7 @@ for thread in json.load(open("gecko.json"))["threads"]:
 }
 
 tests=(stackcollapse_shows_the_leader stackcollapse_shows_a_member a_wrong_name_gets_the_list
-	pipes_and_flattened_files other_recordings_count_every_sample flamegraph_shows_a_member)
+	pipes_and_flattened_files other_recordings_count_every_sample a_tracepoint_can_be_chosen
+	flamegraph_shows_a_member)
 [ "$(perf_base)" = 6.1 ] || tests+=(gecko_shows_a_member)
 run_tests "${tests[@]}"
