@@ -68,10 +68,11 @@ lost_records() {
 	holds "$(sed -n 's/^# lost: \([0-9]*\) .*/\1/p' lost.table) >= 200 - $(grep -vc '^#' lost.table)"
 }
 
-# Only CPU 0's buffer is full when the workers exit, so their rows lack that CPU.
+# Only CPU 0's buffer is full when the workers exit, so their rows lack that CPU. With
+# --mmap-flush the events are opened on each CPU, and each has its own exit record.
 row_that_lost_one_cpu() {
 	# shellcheck disable=SC2016
-	record short -s -m 1 -c 1000000 -e "$GROUP" bash -c \
+	record short -s -m 1 --mmap-flush 2 -c 1000000 -e "$GROUP" bash -c \
 		'kill -STOP $PPID; workload many 200 >/dev/null; workload migrate; kill -CONT $PPID'
 	threads short >short.table
 	same 2 "$(awk 'NR == FNR { all[$1] = $3; next } $1 != "#" && $3 < all[$2]' \
