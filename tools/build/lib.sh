@@ -17,8 +17,10 @@ SELFTESTS=tools/testing/selftests/perf_events
 # A path that the kernel's Makefiles can work with
 PLAIN_PATH='^[[:alnum:]/._+@-]+$'
 
+# A suite collects its errors in the file ERRORS.
 die() {
 	printf 'error: %s\n' "$*" >&2
+	[ -z "${ERRORS:-}" ] || printf 'error: %s\n' "$*" >>"$ERRORS"
 	exit 1
 }
 

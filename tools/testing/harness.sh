@@ -109,6 +109,21 @@ queued_suites() {
 		summary'
 }
 
+# One suite blames a test. The other, inside a third, dies after its last.
+# shellcheck disable=SC2016  # for the inner shells
+failures_are_repeated() {
+	TESTING=$TESTING fails_with '^2 passed, 2 failed' bash -c '
+		. "$TESTING/lib.sh"
+		inner() (TAP=$SCRATCH/inner && suite inner dies && summary)
+		dies() { echo "ok 1" && die "it broke"; }
+		suite first printf "%s\n" "# chatter" "ok 1" "# 2 is not 3" "not ok 2 sum"
+		suite outer inner
+		summary' &&
+		printf '%s\n' 'failed: 2 sum [first]' '    # 2 is not 3' 'failed: - inner [outer]' \
+			'    # error: it broke' '2 passed, 2 failed, 0 skipped' |
+		diff - <(tail -n 5 "$SCRATCH/log")
+}
+
 terminal() {
 	local status=0
 
@@ -216,6 +231,7 @@ check "a command has a terminal that leaves its output alone" terminal
 check "a build shows its progress" shows_progress
 check "make test and make test-rest cover every kernel once" whole_matrix
 check "suites run side by side, and their failures count" queued_suites
+check "the summary repeats each failure once, with its reason" failures_are_repeated
 check "only a guest needs dpkg" without_dpkg
 if [ -z "${KERNEL_SRC:-}" ]; then
 	check "a release can be named without Debian's revision" bare_release

@@ -30,14 +30,18 @@ suite() {
 	local status=0 log=$SCRATCH/suite-$BASHPID start=$SECONDS
 
 	stage "$1"
-	"${@:2}" | tee "$log" | grep --line-buffered -Ev '^# +(RUN|OK|Totals:|Starting|PASSED:) ' ||
-		status=$?
+	: >"$log.errors"
+	ERRORS=$log.errors "${@:2}" | grep --line-buffered -Ev '^# +(RUN|OK|Totals:|Starting|PASSED:) ' |
+		tee "$log" || status=$?
 	if [ "$status" = "$KSFT_SKIP" ] && grep -q '^1\.\.0 # SKIP' "$log"; then
 		sed -i 's/^1\.\.0 # SKIP/ok - every test # SKIP/' "$log"
 		status=0
 	fi
-	grep -E '^(not )?ok ' "$log" | sed "s|\$| [$1]|" >>"$TAP" || status=1
-	[ "$status" = 0 ] || grep -q '^not ok ' "$log" || result "$status" "$1"
+	grep -Eq '^(not )?ok ' "$log" || status=1
+	if [ "$status" != 0 ] && ! grep -q '^not ok ' "$log"; then
+		{ sed 's/^/# /' "$log.errors" && echo "not ok - $1"; } | tee -a "$log"
+	fi
+	NAME=$1 flock "$TAP" awk -f "$TESTING/results.awk" "$log" >>"$TAP"
 	stage "$1: $((SECONDS - start)) s"
 }
 
@@ -94,15 +98,24 @@ checkpatch() {
 		 END { exit found }'
 }
 
-# The closing line. A skipped test has not passed, so it fails the run unless
-# the caller says that SKIPS are expected.
+# The failures again, with the end of what each said, in about a page, since a
+# CI keeps no more. Then the closing line. A skipped test has not passed, so it
+# fails the run unless the caller says that SKIPS are expected.
 summary() {
 	local passed failed skipped
 
 	failed=$(grep -c '^not ok ' "$TAP" || true)
 	skipped=$(grep -c '^ok .*# SKIP' "$TAP" || true)
 	passed=$(($(grep -c '^ok ' "$TAP" || true) - skipped))
-	grep -E '^not ok |# SKIP' "$TAP" || true
+	awk -v room="$((80 / (failed + !failed)))" '
+		/^    / { said[++n] = $0; next }
+		sub(/^not ok/, "failed:") {
+			print
+			for (i = n > room ? n - room + 1 : 1; i <= n; i++)
+				print said[i]
+		}
+		/# SKIP/ && sub(/^ok/, "skipped:")
+		{ n = 0 }' "$TAP"
 	echo "$passed passed, $failed failed, $skipped skipped"
 	((passed > 0 && failed == 0 && (skipped == 0 || ${SKIPS:-0})))
 }

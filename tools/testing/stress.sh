@@ -10,9 +10,8 @@ done
 : "${SEED:=$SRANDOM}" "${DURATION:=60}"
 [ "${KCSAN:-0}" = 0 ] || CHECKS=kcsan
 
-# Under the checks, spare CPUs slow the boot to a crawl, and ACPI's routing of
-# interrupts times out. guest.sh brings the CPUs online.
-export BOOT_ARGS='maxcpus=1 acpi=noirq'
+# Under the checks, spare CPUs slow the boot to a crawl. guest.sh brings them online.
+export BOOT_ARGS='maxcpus=1'
 
 stress_on_target() {
 	local checks=${CHECKS:-debug} limit=$((2 * DURATION + 1200))

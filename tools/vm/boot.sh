@@ -36,8 +36,9 @@ if [ "$ARCH" = arm64 ]; then
 	[ "${ICOUNT:-1}" = 0 ] || qemu+=(-icount "shift=0,sleep=$sleep")
 else
 	qemu+=(-M pc -device virtio-serial-pci)
-	# On a busy host, a CPU that calibrates its delay loop may never finish.
-	cmdline+=" console=ttyS0 tsc=reliable no_timer_check lpj=10000000"
+	# On a busy host, a CPU that calibrates its delay loop may never finish, and
+	# ACPI's routing of interrupts times out.
+	cmdline+=" console=ttyS0 tsc=reliable no_timer_check lpj=10000000 acpi=noirq"
 fi
 qemu+=(-append "$cmdline" -chardev "file,id=result,path=$SCRATCH/result.tar"
 	-device "virtserialport,chardev=result,nr=1")
@@ -77,9 +78,11 @@ fi
 # moved off an offline CPU, a setting that the selftests make, and the power-off.
 harmless='hrtimer: interrupt took|no longer affine to|select_fallback_rq: |reboot: Power down'
 harmless+='|Dynamic interrupt throttling disabled'
-if grep -Eq 'WARNING:|BUG:|Call [Tt]race:' "$log" ||
-	sed '0,/init: running/d' "$log" | grep -Ev "$harmless" >/dev/null; then
-	fail "the guest's kernel logged a warning"
-fi
+# x86 broadcasts a call that is for all online CPUs. An offline one that latches
+# it finds that vector, 0xfc, pending when it comes back.
+harmless+='|APIC: Stale IRR: 10000000(,0{8}){7}( ISR: 0{8}(,0{8}){7})?\s*$'
+warning=$(grep -E 'WARNING:|BUG:|Call [Tt]race:' "$log" ||
+	sed '0,/init: running/d' "$log" | grep -Ev "$harmless") &&
+	fail "the guest's kernel logged a warning: $(head -n 1 <<<"$warning" | tr -d '\r')"
 rm "$log"
 exit "$(cat "$SCRATCH/status")"

@@ -176,9 +176,19 @@ has_files() {
 	(($(compgen -G 'switch.data.*' | wc -l) >= $1))
 }
 
+faults_of_target() {
+	cut -d' ' -f10 "/proc/$target/stat"
+}
+
+has_faults() {
+	(($(faults_of_target) >= $1))
+}
+
 switch_often() {
 	local n
 
+	# Or else the first file might end before anything is counted.
+	wait_for has_faults "$(($(faults_of_target) + 10))"
 	for n in {1..4}; do
 		kill -USR2 "$1"
 		wait_for has_files "$n"

@@ -59,9 +59,14 @@ sampled_is_a_share_of_the_file() {
 	done
 }
 
+# A CPU can be in the midst of any number of faults, since tasks are preempted
+# there, so its minor-faults follow no rule. A twin of the leader does. Its
+# first period on each CPU is not known, and so it has no sample there.
 switch_output_cpu_wide() {
-	record_phases all -a
-	no_period_is_long all-2
+	GROUP='{page-faults,page-faults}:S' record_phases all -a
+	samples all-2 >all-2.samples
+	same "$PERIOD" "$(periods page-faults <all-2.samples)"
+	holds "$(of_workers all <all-2.samples | wc -l) >= 2 * (4000 / PERIOD * 9 / 10)"
 }
 
 overwrite() {
