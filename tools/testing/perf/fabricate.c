@@ -1,0 +1,268 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * fabricate PID WINDOW thread|cpu FILE: write a recording of the group
+ * {cycles,instructions,cache-misses}:Su that holds exactly what stdin says.
+ *
+ *   sample THREAD STACK PERIOD CYCLES INSTRUCTIONS MISSES
+ *   unseen ...		the same, but the record is not in the file
+ *   name THREAD COMM
+ *   lost | throttle | unthrottle
+ *
+ * Threads are numbered from 0. A stack is a letter for each function, the caller
+ * first; their symbols, fn_a to fn_z, go to /tmp/perf-PID.map.
+ * The counts are deltas.
+ */
+#include <err.h>
+#include <linux/perf_event.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define NR_EVENTS		3
+#define NR_THREADS		8
+#define TEXT			0x100000
+#define FUNCTION_SIZE		0x100
+#define HEADER_NRCPUS		7
+#define HEADER_GROUP_DESC	17
+#define WINDOW_TAG		0x57494e44ULL
+
+struct section {
+	uint64_t offset, size;
+};
+
+static struct {
+	char magic[8];
+	uint64_t size, attr_size;
+	struct section attrs, data, unused;
+	uint64_t features[4];
+} header = {
+	.magic		= "PERFILE2",
+	.size		= sizeof(header),
+	.features	= { 1 << HEADER_NRCPUS | 1 << HEADER_GROUP_DESC },
+};
+
+static const uint64_t ids[NR_EVENTS] = { 1, 2, 3 };
+static uint64_t words[128], pid, now;
+static int nr_words;
+static bool per_cpu;
+static FILE *out;
+
+static void put(const void *data, size_t size)
+{
+	if (fwrite(data, size, 1, out) != 1)
+		err(1, "write");
+}
+
+static void add(uint64_t word)
+{
+	words[nr_words++] = word;
+}
+
+static void add_thread(int thread)
+{
+	add(pid | (pid + thread) << 32);
+}
+
+static void add_name(const char *name)
+{
+	strncpy((char *)&words[nr_words], name, 2 * sizeof(words[0]));
+	nr_words += 2;
+}
+
+static void add_sample_id(int thread)
+{
+	add_thread(thread);
+	add(++now);
+	add(ids[0]);
+}
+
+static void put_record(int type)
+{
+	struct perf_event_header head = {
+		.type = type,
+		.misc = PERF_RECORD_MISC_USER,
+		.size = sizeof(head) + nr_words * sizeof(words[0]),
+	};
+
+	put(&head, sizeof(head));
+	put(words, nr_words * sizeof(words[0]));
+	nr_words = 0;
+}
+
+static void put_attrs(uint64_t window)
+{
+	static const int configs[NR_EVENTS] = {
+		PERF_COUNT_HW_CPU_CYCLES, PERF_COUNT_HW_INSTRUCTIONS, PERF_COUNT_HW_CACHE_MISSES,
+	};
+
+	put(ids, sizeof(ids));
+	header.attrs.offset = ftell(out);
+
+	for (int i = 0; i < NR_EVENTS; i++) {
+		struct section id = { sizeof(header) + i * sizeof(ids[0]), sizeof(ids[0]) };
+		struct perf_event_attr attr = {
+			.size		= PERF_ATTR_SIZE_VER7,
+			.config		= configs[i],
+			.sample_period	= i ? 0 : 10000,
+			.sample_type	= PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
+					  PERF_SAMPLE_ID | PERF_SAMPLE_PERIOD | PERF_SAMPLE_READ |
+					  PERF_SAMPLE_CALLCHAIN,
+			.read_format	= PERF_FORMAT_GROUP | PERF_FORMAT_ID,
+			.inherit	= !per_cpu,
+			.exclude_kernel	= 1,
+			.exclude_hv	= 1,
+			.sample_id_all	= 1,
+			.sig_data	= window && !i ? WINDOW_TAG << 32 | window : 0,
+		};
+
+		put(&attr, attr.size);
+		put(&id, sizeof(id));
+	}
+
+	header.attr_size = PERF_ATTR_SIZE_VER7 + sizeof(struct section);
+	header.attrs.size = NR_EVENTS * header.attr_size;
+}
+
+static void put_features(void)
+{
+	struct {
+		uint32_t nr_groups, name_size;
+		char name[16];
+		uint32_t leader, nr_members;
+	} group = { 1, sizeof(group.name), "{anon_group}", 0, NR_EVENTS };
+	uint32_t nr_cpus[] = { 1, 1 };
+	uint64_t offset = ftell(out) + 2 * sizeof(struct section);
+	struct section features[] = {
+		{ offset, sizeof(nr_cpus) },
+		{ offset + sizeof(nr_cpus), sizeof(group) },
+	};
+
+	put(features, sizeof(features));
+	put(nr_cpus, sizeof(nr_cpus));
+	put(&group, sizeof(group));
+}
+
+static uint64_t address(char function)
+{
+	return TEXT + (function - 'a') * FUNCTION_SIZE;
+}
+
+static void put_functions(void)
+{
+	char path[64];
+	FILE *map;
+
+	snprintf(path, sizeof(path), "/tmp/perf-%lu.map", pid);
+	map = fopen(path, "w");
+	if (!map)
+		err(1, "%s", path);
+	for (char c = 'a'; c <= 'z'; c++)
+		fprintf(map, "%lx %x fn_%c\n", address(c), FUNCTION_SIZE, c);
+	fclose(map);
+
+	add_thread(0);
+	add(TEXT);
+	add(26 * FUNCTION_SIZE);
+	add(0);
+	add_name("//anon");
+	add_sample_id(0);
+	put_record(PERF_RECORD_MMAP);
+}
+
+static void put_sample(const char *line, bool seen)
+{
+	static uint64_t counts[NR_THREADS][NR_EVENTS];
+	uint64_t period, deltas[NR_EVENTS], *count;
+	unsigned int thread;
+	char stack[32];
+	int depth;
+
+	if (sscanf(line, "%*s %u %31[a-z] %lu %lu %lu %lu", &thread, stack, &period,
+		   &deltas[0], &deltas[1], &deltas[2]) != 6 || thread >= NR_THREADS)
+		errx(1, "bad sample: %s", line);
+
+	count = counts[per_cpu ? 0 : thread];
+	for (int i = 0; i < NR_EVENTS; i++)
+		count[i] += deltas[i];
+	if (!seen)
+		return;
+
+	/* Move about in the function, as a real program does. */
+	depth = strlen(stack);
+	add(address(stack[depth - 1]) + now % 16);
+	add_sample_id(thread);
+	add(period);
+
+	add(NR_EVENTS);
+	for (int i = 0; i < NR_EVENTS; i++) {
+		add(count[i]);
+		add(ids[i]);
+	}
+
+	add(depth + 1);
+	add(PERF_CONTEXT_USER);
+	add(words[0]);
+	while (--depth)
+		add(address(stack[depth - 1]) + 32);
+	put_record(PERF_RECORD_SAMPLE);
+}
+
+static void put_line(const char *line)
+{
+	char name[16];
+	int thread;
+
+	if (!strncmp(line, "sample ", 7) || !strncmp(line, "unseen ", 7)) {
+		put_sample(line, *line == 's');
+	} else if (sscanf(line, "name %d %15s", &thread, name) == 2) {
+		add_thread(thread);
+		add_name(name);
+		add_sample_id(thread);
+		put_record(PERF_RECORD_COMM);
+	} else if (!strcmp(line, "lost\n")) {
+		add(ids[0]);
+		add(1);
+		add_sample_id(0);
+		put_record(PERF_RECORD_LOST);
+	} else if (!strcmp(line, "throttle\n") || !strcmp(line, "unthrottle\n")) {
+		add(now);
+		add(ids[0]);
+		add(ids[0]);
+		add_sample_id(0);
+		put_record(*line == 't' ? PERF_RECORD_THROTTLE : PERF_RECORD_UNTHROTTLE);
+	} else {
+		errx(1, "bad line: %s", line);
+	}
+}
+
+int main(int argc, char **argv)
+{
+	char line[256];
+
+	if (argc != 5)
+		errx(2, "usage: fabricate PID WINDOW thread|cpu FILE");
+
+	pid = atoi(argv[1]);
+	per_cpu = !strcmp(argv[3], "cpu");
+	out = fopen(argv[4], "w");
+	if (!out)
+		err(1, "%s", argv[4]);
+
+	put(&header, sizeof(header));
+	put_attrs(atoi(argv[2]));
+
+	header.data.offset = ftell(out);
+	put_functions();
+	while (fgets(line, sizeof(line), stdin))
+		put_line(line);
+	header.data.size = ftell(out) - header.data.offset;
+	put_features();
+
+	rewind(out);
+	put(&header, sizeof(header));
+	if (fclose(out))
+		err(1, "%s", argv[4]);
+	return 0;
+}

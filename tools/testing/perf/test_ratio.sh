@@ -1,0 +1,209 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# perf report and perf diff --ratio, mostly on files whose every count is chosen here.
+# shellcheck source=tools/testing/perf/lib.sh
+. "$(dirname "$0")/lib.sh"
+trap 'rm -rf "$WORK" /tmp/perf-$$.map' EXIT
+
+IPC=instructions/cycles
+
+# begin THREAD STACK: a long period, with an IPC of 9 that no window has.
+begin() {
+	echo "sample $1 $2 10000 10000 90000 1"
+}
+
+# end THREAD STACK INSTRUCTIONS [MISSES]: of a window of 500 cycles.
+end() {
+	echo "sample $1 $2 500 500 $3 ${4:-0}"
+}
+
+# windows NUMBER THREAD FROM TO INSTRUCTIONS [MISSES]
+windows() {
+	local i
+
+	for ((i = 0; i < $1; i++)); do
+		begin "$2" "$3"
+		end "$2" "${@:4}"
+	done
+}
+
+# m calls a, b and c, and no window stays in d. Thread 1 only runs b.
+program() {
+	printf 'name %s\n' '0 one' '1 two'
+	windows 30 0 ma ma "$1" 4
+	windows 20 0 mb mb 250
+	windows 20 1 mb mb 500
+	windows 29 0 mcc mc 1500 1
+	windows 21 0 ma md 0
+}
+
+# report NAME OPTION...
+report() {
+	"$PERF" report -i "$1.data" --stdio --kallsyms /dev/null -g none --no-children "${@:2}"
+}
+
+rows() {
+	report "$@" -q | squeeze
+}
+
+# Leave the ratios, the counts and the keys, with single spaces.
+squeeze() {
+	sed 's/\[\.\] \(fn_\)\?//; s/[-+]\?[0-9.]*%//g' | awk 'NF { $1 = $1; print }'
+}
+
+lines() {
+	printf '%s\n' "$@"
+}
+
+# refuses MESSAGE ARG...
+refuses() {
+	"$PERF" "${@:2}" >refusal 2>&1 && return 1
+	grep -q -e "$1" refusal
+}
+
+only_windows_that_stay_count() {
+	program 1000 | fabricate $$ 500 thread w.data
+	same "$(lines '3.00? 29 c' '2.00 30 a' '0.750 40 b' '- 0 d')" \
+		"$(rows w --ratio $IPC -F ratio,windows,sym)"
+}
+
+other_keys_have_their_own_windows() {
+	same "$(lines '1.57 100 one' '1.00? 20 two')" "$(rows w --ratio $IPC -s comm)"
+}
+
+children_are_included() {
+	same "$(lines '3.00? 29 c' '2.00 30 a' '1.48 120 m' '0.750 40 b' '- 0 d')" \
+		"$(rows w --ratio $IPC --children -s ratio,sym)"
+}
+
+each_level_of_a_hierarchy() {
+	same "$(lines '1.57 100 one' '2.00 30 a' '3.00? 29 c' '0.500? 20 b' '- 0 d' \
+		'1.00? 20 two' '1.00? 20 b')" "$(rows w --ratio $IPC --hierarchy -s comm,sym)"
+}
+
+several_ratios_as_csv() {
+	report w -t , --ratio instructions:u/cpu-cycles --ratio cycles:uS/cache-misses \
+		-s ratio2 -F ratio,windows,sym >csv
+	lacks --window csv
+	same "$(lines '#instructions:u/cpu-cycles,cycles:uS/cache-misses,Windows,Symbol' \
+		'3.00?,500?,29,[.]fn_c' '2.00,125,30,[.]fn_a' '0.750,-,40,[.]fn_b' '-,-,0,[.]fn_d')" \
+		"$(tr -d ' ' <csv | grep -E ',(Symbol|\[)')"
+}
+
+# Each spoilt window has an IPC of 8.
+spoilt_windows_are_dropped() {
+	local gap
+
+	{
+		windows 1 0 a a 500
+		for gap in lost throttle unthrottle 'unseen 0 a 500 500 0 0
+unseen 0 a 9000 9000 0 0'; do
+			begin 0 a
+			echo "$gap"
+			end 0 a 4000
+		done
+		end 0 a 4000
+		# Two threads' windows may overlap.
+		begin 0 a
+		begin 1 a
+		end 0 a 500
+		end 1 a 500
+	} | fabricate $$ 500 thread gaps.data
+	report gaps --ratio $IPC -s sym >gaps.out
+	same '1.00? 3 a' "$(grep -v '^#' gaps.out | squeeze)"
+	grep -q 'from 3 of 8 windows' gaps.out
+}
+
+a_cpu_changes_threads() {
+	{
+		windows 1 0 a a 500
+		begin 0 a
+		end 1 a 4000
+		begin 1 a
+		end 0 a 4000
+	} | fabricate $$ 500 cpu cpu.data
+	same '1.00? 1 a' "$(rows cpu --ratio $IPC -s sym)"
+}
+
+a_thread_is_named_late() {
+	{
+		lines 'name 0 m' 'name 2 z'
+		windows 1 1 a a 500
+		windows 1 0 a a 2000
+		windows 1 2 a a 1500
+		echo 'name 1 z'
+	} | fabricate $$ 500 thread late.data
+	same "$(lines '4.00? 1 m' '2.00? 2 z')" "$(rows late --ratio $IPC -s ratio,comm)"
+}
+
+whole_periods_get_a_note() {
+	lines 'sample 0 a 9 1000 1234 0' 'sample 0 a 9 1000 1234 0' 'sample 0 b 9 3 100000 0' \
+		'sample 0 c 9 100000 0 0' | fabricate $$ 0 thread whole.data
+	report whole --no-group --ratio $IPC -s ratio,sym >whole.out 2>&1
+	same 1 "$(grep -c -e --window whole.out)"
+	# A row is the same in the table of each event.
+	same "$(lines '33300? 1 b' '1.23? 2 a' '0? 1 c' '33300? 1 b' '1.23? 2 a')" \
+		"$(grep -v '^#' whole.out | squeeze)"
+}
+
+diff_shows_the_change() {
+	program 750 | fabricate $$ 500 thread after.data
+	same "$(lines '- 0 - 0 - d' '0.750 40 0.750 40 +0 b' '2.00 30 1.50 30 -0.500 a' \
+		'3.00? 29 3.00? 29 +0? c')" \
+		"$("$PERF" diff -q --kallsyms /dev/null --ratio $IPC -s sym w.data after.data |
+			squeeze | sort)"
+}
+
+wrong_requests() {
+	refuses "no event 'cycles:k'" report -i w.data --ratio instructions/cycles:k
+	same 3 "$(grep -c -E '^  (cycles|instructions|cache-misses)' refusal)"
+	refuses 'takes two events' report -i w.data --ratio cycles
+	refuses 'needs the --ratio' report -i w.data -s ratio
+	refuses 'needs another --ratio' report -i w.data --ratio $IPC -F ratio2
+	refuses "no event 'branches'" diff --ratio branches/cycles w.data w.data
+}
+
+the_browser() {
+	python3 - "$PERF" report -i w.data --tui --kallsyms /dev/null --no-children --ratio $IPC \
+		-s sym >screen <<-'END'
+		import os, pty, signal, sys
+		pid, fd = pty.fork()
+		if not pid:
+		    os.execvpe(sys.argv[1], sys.argv[1:], dict(os.environ, TERM="vt100", LINES="24", COLUMNS="100"))
+		signal.alarm(120)
+		screen = b""
+		while b"[.] fn_d" not in screen:
+		    screen += os.read(fd, 4096)
+		os.kill(pid, signal.SIGKILL)
+		sys.stdout.buffer.write(screen)
+	END
+	sed 's/\x1b[[(][0-9;?]*[A-Za-z]/ /g' screen | tr -s ' ' >text
+	grep -q 'Ratio Windows Symbol' text
+	grep -q '3\.00? 29 \[\.\] fn_c' text
+}
+
+# The rest are real recordings. write_output takes 500 faults, all on one line.
+a_group_without_read() {
+	record apart -e '{page-faults/period=11,name=all/,minor-faults/period=7/}:u' \
+		workload demo 100
+	same "$("$PERF" script -i apart.data --kallsyms /dev/null -F period,event,ip,sym | awk '
+		$NF == "write_output" { if ($2 ~ /^all/) a += $1; else b += $1 }
+		END { printf "%#.3g %#.3g write_output", a / b, b / a }')" \
+		"$(rows apart --ratio all/minor-faults --ratio minor-faults/period=7/u/faults \
+			-F ratio,sym | tr -d '?' | grep write_output)"
+}
+
+source_lines_from_a_pipe() {
+	taskset 1 "$PERF" record -q --no-bpf-event -o - -c "$PERIOD" -e "${GROUP}u" \
+		sh -c 'exec workload demo 100 >/dev/null' >pipe.data
+	"$PERF" report -i - --stdio -q --kallsyms /dev/null --symbols write_output \
+		--ratio minor-faults/page-faults -F sample,period,windows,ratio,srcline \
+		<pipe.data >pipe.rows
+	same "$(awk '$1 >= 49 { printf "%d %#.3g\n", $1, $4 / $3 }' pipe.rows)" \
+		"$(awk '$1 >= 49 { print $5, $6 }' pipe.rows)"
+}
+
+run_tests only_windows_that_stay_count other_keys_have_their_own_windows children_are_included \
+	each_level_of_a_hierarchy several_ratios_as_csv spoilt_windows_are_dropped \
+	a_cpu_changes_threads a_thread_is_named_late whole_periods_get_a_note diff_shows_the_change \
+	wrong_requests the_browser a_group_without_read source_lines_from_a_pipe
