@@ -197,10 +197,11 @@ source_lines_from_a_pipe() {
 	taskset 1 "$PERF" record -q --no-bpf-event -o - -c "$PERIOD" -e "${GROUP}u" \
 		sh -c 'exec workload demo 100 >/dev/null' >pipe.data
 	"$PERF" report -i - --stdio -q --kallsyms /dev/null --symbols write_output \
-		--ratio minor-faults/page-faults -F sample,period,windows,ratio,srcline \
-		<pipe.data >pipe.rows
-	same "$(awk '$1 >= 49 { printf "%d %#.3g\n", $1, $4 / $3 }' pipe.rows)" \
-		"$(awk '$1 >= 49 { print $5, $6 }' pipe.rows)"
+		--no-group --ratio minor-faults/page-faults -F sample,period,windows,ratio,srcline \
+		<pipe.data | awk '$1 >= 49' >pipe.rows
+	# That is the line's row in the table of each event.
+	same "$(awk 'NR == 1 { n = $1; faults = $2 } NR == 2 { printf "%d %#.3g", n, $2 / faults }' \
+		pipe.rows)" "$(awk '{ print $3, $4 }' pipe.rows | uniq)"
 }
 
 run_tests only_windows_that_stay_count other_keys_have_their_own_windows children_are_included \
