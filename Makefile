@@ -3,7 +3,7 @@
 
 VARIABLES := BASE ARCH KERNEL_SRC RELEASE CACHE JOBS INSTALL_PACKAGES FLAVOUR CPUS \
 	     TIMEOUT PROGRAMS OUT CMD TREE CONFIG PREFIX SUITES SEED DURATION TASKS RECORDS KCSAN CHECKS \
-	     THREADS TOPIC FROM
+	     THREADS TOPIC FROM PACKAGES
 
 # The scripts get these as typed: make must not expand a "$" in them.
 $(foreach v,$(VARIABLES),$(if $(filter-out undefined,$(origin $v)),\
@@ -11,8 +11,8 @@ $(foreach v,$(VARIABLES),$(if $(filter-out undefined,$(origin $v)),\
 MAKEOVERRIDES :=
 
 # Targets that cover every architecture unless told otherwise need all packages.
-PACKAGES     := tools/build/packages.sh
-PACKAGES_ONE := ARCH="$${ARCH:-x86_64}" $(PACKAGES)
+NEED         := tools/build/packages.sh
+NEED_ONE     := ARCH="$${ARCH:-x86_64}" $(NEED)
 LINTERS      := perl shellcheck sparse python3-docutils
 PACKAGING    := build-essential debhelper dwarves kmod libssl-dev lz4 zstd
 PERF_LIBS    := g++ libdw-dev libslang2-dev libtraceevent-dev libzstd-dev python3-dev \
@@ -27,15 +27,16 @@ help:
 	sed -n 's/^## \?//p' Makefile
 
 ## Try it
-##   demo          build and boot the patched kernel, record a workload, check the counts
+##   demo          build and boot the patched kernel, and check counts and ratios
 ##   shell         a prompt in the guest; PROGRAMS=folder is copied in, CMD='...' runs
-##                 instead of the prompt, and files left in /out are copied to OUT=folder
+##                 instead of the prompt, and files left in /out are copied to OUT=folder.
+##                 PACKAGES='gcc make' adds Debian packages
 demo:
-	$(PACKAGES_ONE)
+	$(NEED_ONE)
 	tools/vm/run.sh /opt/bench/demo.sh
 
 shell:
-	$(PACKAGES_ONE)
+	$(NEED_ONE)
 	tools/vm/shell.sh
 
 ##
@@ -45,15 +46,15 @@ shell:
 ##   install-perf  the patched perf and its man pages, under PREFIX (~/.local)
 ##   mbox          a thread to post for each topic, or for TOPIC, in OUT (out/)
 deb:
-	$(PACKAGES_ONE) $(PACKAGING)
+	$(NEED_ONE) $(PACKAGING)
 	tools/series/deb.sh
 
 install-perf:
-	$(PACKAGES) --no-guest $(PERF_LIBS)
+	$(NEED) --no-guest $(PERF_LIBS)
 	tools/series/install-perf.sh
 
 mbox:
-	$(PACKAGES_ONE)
+	$(NEED_ONE)
 	tools/series/mbox.sh
 
 ##
@@ -71,50 +72,51 @@ mbox:
 ##   stress        torture a debug kernel: SEED, DURATION (seconds), TASKS, RECORDS,
 ##                 KCSAN=1, CHECKS=leaks|none
 ##   fuzz          perf's record parsing and delta code under ASan and UBSan: DURATION
-##   bench         stock against patched. SUITES=costs: a switch, a sample and a fork;
-##                 SUITES=calls: each ioctl, read() and close(), with THREADS='1000 10000'
+##   bench         stock against patched. SUITES=record: through perf record, on 2 and 64
+##                 CPUs; costs: a switch, a sample and a fork; windows: their accuracy and
+##                 cost; calls: each ioctl, read() and close(), with THREADS='1000 10000'
 ##   bench-report  how perf report scales with the number of threads
 test:
-	$(PACKAGES) $(LINTERS)
+	$(NEED) $(LINTERS)
 	MATRIX=main tools/testing/run.sh
 
 test-rest:
-	$(PACKAGES) $(LINTERS)
+	$(NEED) $(LINTERS)
 	MATRIX=rest tools/testing/run.sh
 
 lint:
-	$(PACKAGES) $(LINTERS)
+	$(NEED) $(LINTERS)
 	SUITES=lint tools/testing/run.sh
 
 test-teeth:
-	ARCH= $(PACKAGES)
+	ARCH= $(NEED)
 	tools/testing/teeth.sh
 
 test-native:
 	tools/testing/native.sh
 
 test-builds:
-	$(PACKAGES) $(LINTERS) $(PACKAGING) $(PERF_LIBS) gcc-arm-linux-gnueabi
+	$(NEED) $(LINTERS) $(PACKAGING) $(PERF_LIBS) gcc-arm-linux-gnueabi
 	tools/testing/builds.sh
 
 test-regress:
-	$(PACKAGES)
+	$(NEED)
 	tools/testing/regress.sh
 
 stress:
-	$(PACKAGES)
+	$(NEED)
 	tools/testing/stress.sh
 
 fuzz:
-	$(PACKAGES_ONE)
+	$(NEED_ONE)
 	tools/testing/fuzz/run.sh
 
 bench:
-	ARCH=arm64 $(PACKAGES)
+	ARCH=arm64 $(NEED)
 	tools/bench/run.sh
 
 bench-report:
-	$(PACKAGES_ONE)
+	$(NEED_ONE)
 	tools/bench/scale.sh
 
 ##
@@ -127,14 +129,14 @@ bench-report:
 ##   renumber      give each patch the same file name on every base, as refresh does
 ##   clean         delete what has been fetched and built
 tree:
-	$(PACKAGES_ONE)
+	$(NEED_ONE)
 	tools/series/tree.sh
 
 refresh:
 	tools/series/refresh.sh
 
 carry:
-	$(PACKAGES_ONE)
+	$(NEED_ONE)
 	tools/series/carry.sh
 
 renumber:

@@ -38,6 +38,11 @@ bases() {
 		sort -V | xargs
 }
 
+# The newest base, which the others follow
+mainline() {
+	bases | awk '{ print $NF }'
+}
+
 # The bases and architectures that a target covers: all, unless one was named.
 chosen_bases() {
 	echo "${BASE:-$(bases)}"

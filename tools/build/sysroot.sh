@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Print a folder with the guest's user space, unpacked from Debian's packages
-# for ARCH: root.cpio to boot, and sysroot/ to compile against.
+# sysroot.sh [PACKAGE...]: print a folder with the guest's user space, unpacked from
+# Debian's packages for ARCH. It has root.cpio to boot, with each PACKAGE added, and
+# if there is none, sysroot/ to compile against.
 # shellcheck source=tools/build/lib.sh
 . "$(dirname "$0")/lib.sh"
 one_target
@@ -10,6 +11,7 @@ runtime=(bash busybox coreutils grep sed mawk libstdc++6 libdw1 libzstd1 libtrac
 	libslang2 ncurses-base python3-minimal binutils bsdutils)
 headers=(libc6-dev libdw-dev libzstd-dev libtraceevent-dev libslang2-dev libpython3-dev)
 runtime+=("$("$BUILD/apt.sh" cache depends libpython3-dev | sed -n 's/.*Depends: \(.*\)-dev$/\1/p')")
+[ $# = 0 ] || runtime+=("$@") headers=()
 
 # The file names of some packages and all that they depend on
 debs() {
@@ -39,13 +41,14 @@ build() {
 	stage "fetching the guest's user space for $ARCH"
 	logged "sysroot-$ARCH" "$BUILD/apt.sh" get -y --download-only --no-install-recommends install \
 		"${runtime[@]}" "${headers[@]}"
-	unpack "$1/sysroot" "${runtime[@]}" "${headers[@]}"
+	[ ${#headers[@]} = 0 ] || unpack "$1/sysroot" "${runtime[@]}" "${headers[@]}"
 	unpack "$1/root" "${runtime[@]}"
 	(cd "$1/root" && find . | cpio --quiet -o -H newc -R 0:0) >"$1/root.cpio"
 	rm -rf "$1/root"
 }
 
-list=$(debs "${runtime[@]}" "${headers[@]}") || die "apt cannot find the guest's packages for $DEB_ARCH"
+list=$(debs "${runtime[@]}" "${headers[@]}") ||
+	die "apt cannot find the guest's packages for $DEB_ARCH${1:+, with $*}"
 cached "sysroot-$ARCH-$({
 	echo "$list" "${runtime[@]}"
 	declare -f unpack build

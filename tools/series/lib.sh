@@ -14,9 +14,7 @@ TOOLS=$TOP/tools/series
 OUT=$(user_path "${OUT:-$TOP/out}")
 # A paragraph of a backport's message, like "[6.1: why]"
 NOTE='^\[[0-9]+\.[0-9]+: .*\]$'
-# The newest base, which the others follow
-MAINLINE=$(bases)
-MAINLINE=${MAINLINE##* }
+MAINLINE=$(mainline)
 
 # The bases that follow mainline, newest first
 backports() {

@@ -55,12 +55,11 @@ each() {
 # Each kernel to test, as BASE/ARCH, newest first. Unless BASE or ARCH is set, MATRIX
 # can be "main", for mainline and each LTS on arm64, or "rest" for the others.
 targets() {
-	local base arch part all
+	local base arch part
 
-	all=$(bases)
 	for base in $(chosen_bases | xargs -n 1 | tac); do
 		for arch in $(chosen_arches); do
-			[[ $base = "${all##* }" || $arch = arm64 ]] && part=main || part=rest
+			[[ $base = "$(mainline)" || $arch = arm64 ]] && part=main || part=rest
 			[[ -z $BASE$ARCH && ${MATRIX:-$part} != "$part" ]] || echo "$base/$arch"
 		done
 	done

@@ -4,6 +4,7 @@
 # over the guest's root, and run the bash COMMAND; if it is empty, a prompt.
 # The output and exit status are the command's. A hang, a panic or a warning
 # from the kernel is an error. What the guest leaves in /out is copied to OUT.
+# GUEST_PACKAGES lists more Debian packages for it.
 # shellcheck source=tools/build/lib.sh
 . "$(dirname "$0")/../build/lib.sh"
 one_target
@@ -11,7 +12,8 @@ one_target
 image=$1 command=$2
 [[ ${CPUS:=2} =~ ^[1-9][0-9]?$ && $CPUS -le 64 ]] || die "CPUS must be 1 to 64, not '$CPUS'"
 [[ ${TIMEOUT:=900} =~ ^[1-9][0-9]*$ ]] || die "TIMEOUT must be a number of seconds, not '$TIMEOUT'"
-userspace=$("$BUILD/sysroot.sh")
+read -ra packages <<<"${GUEST_PACKAGES:-}"
+userspace=$("$BUILD/sysroot.sh" "${packages[@]}")
 make_scratch
 
 mkdir -p "$SCRATCH/root" "$CACHE/logs"
