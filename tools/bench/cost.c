@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * cost CASE THREADS LEADER SIZE read|plain: print what one operation costs under
- * an inherited group, in nanoseconds (bytes for "memory"), or "-" if the kernel
- * refuses the group. Under -icount shift=0 a nanosecond is an instruction.
+ * cost CASE THREADS LEADER SIZE read|plain|gator: print what one operation costs
+ * under an inherited group, in nanoseconds (bytes for "memory", IPIs for "roam"),
+ * or "-" if the kernel refuses the group. Under -icount shift=0 a nanosecond is
+ * an instruction. With a SIZE of 0 it opens nothing, and can run under perf.
  */
 #define _GNU_SOURCE
 
@@ -177,6 +178,18 @@ static void cost_sample(void)
 	run_threads(sample, false);
 }
 
+static void *just_work(void *index)
+{
+	work(100);
+	result = time_work();
+	return NULL;
+}
+
+static void cost_work(void)
+{
+	run_threads(just_work, false);
+}
+
 static void *nothing(void *index)
 {
 	return NULL;
@@ -190,6 +203,40 @@ static void cost_thread(void)
 	for (i = 0; i < TASKS; i++)
 		pthread_join(start(nothing, 0), NULL);
 	result = (now() - begin) / TASKS;
+}
+
+static long function_call_ipis(void)
+{
+	FILE *file = fopen("/proc/interrupts", "r");
+	long first, second;
+	char line[256];
+
+	while (file && fgets(line, sizeof(line), file)) {
+		if (strstr(line, "Function call") &&
+		    sscanf(line, "%*s %ld %ld", &first, &second) == 2) {
+			fclose(file);
+			return first + second;
+		}
+	}
+	errx(1, "cannot read the IPIs from /proc/interrupts");
+}
+
+static void *roam(void *index)
+{
+	pin_to(1);
+	pin_to(0);
+	return NULL;
+}
+
+/* Each thread has counted on another CPU than the one on which it exits. */
+static void cost_roam(void)
+{
+	long begin = function_call_ipis();
+	int i;
+
+	for (i = 0; i < nr_threads; i++)
+		pthread_join(start(roam, 0), NULL);
+	result = function_call_ipis() - begin;
 }
 
 static void cost_fork(void)
@@ -239,7 +286,7 @@ static const struct {
 } cases[] = {
 	{ "switch", cost_switch }, { "first", cost_first }, { "idle", cost_idle },
 	{ "sample", cost_sample }, { "thread", cost_thread }, { "fork", cost_fork },
-	{ "memory", cost_memory }, {}
+	{ "memory", cost_memory }, { "work", cost_work }, { "roam", cost_roam }, {}
 };
 
 int main(int argc, char **argv)
@@ -248,7 +295,7 @@ int main(int argc, char **argv)
 	int i = 0;
 
 	if (argc != 6)
-		errx(1, "usage: cost CASE THREADS LEADER SIZE read|plain");
+		errx(1, "usage: cost CASE THREADS LEADER SIZE read|plain|gator");
 	while (cases[i].name && strcmp(cases[i].name, argv[1]))
 		i++;
 	if (!cases[i].name)
@@ -258,7 +305,8 @@ int main(int argc, char **argv)
 		errx(1, "THREADS must be 1 to %d", MAX_THREADS);
 	group.leader = argv[3];
 	group.size = atoi(argv[4]);
-	group.read = !strcmp(argv[5], "read");
+	group.gator = !strcmp(argv[5], "gator");
+	group.read = group.gator || !strcmp(argv[5], "read");
 
 	settle();
 	pin_to(0);

@@ -10,6 +10,7 @@ struct group {
 	const char *leader;	/* cycles, cpu-clock or page-faults */
 	int size;		/* 0 for no events at all */
 	bool read;		/* with PERF_SAMPLE_READ */
+	bool gator;		/* and with the times and inherit_stat, as Arm's gator asks */
 	__u64 period;
 };
 

@@ -44,6 +44,10 @@ static int open_member(const struct group *group, int cpu, int leader_fd)
 
 	if (group->read)
 		attr.sample_type |= PERF_SAMPLE_READ;
+	if (group->gator) {
+		attr.read_format |= PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+		attr.inherit_stat = 1;
+	}
 	choose_event(&attr, group->leader, leader_fd < 0);
 	return syscall(SYS_perf_event_open, &attr, 0, cpu, leader_fd, 0);
 }

@@ -1,26 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # costs.sh all|cpus: in the guest, print "label|figure" for each row of make bench.
-set -eu
+# shellcheck source=tools/bench/lib.sh
+. "$(dirname "$0")/lib.sh"
 
-echo -1 >/proc/sys/kernel/sched_rt_runtime_us
-echo 99 >/proc/sys/kernel/perf_cpu_time_max_percent
-echo 0 >/proc/sys/kernel/randomize_va_space
 leaders=(cycles page-faults cpu-clock)
-
-# median COMMAND...: of three runs. Now and then one includes some kernel thread's work.
-median() {
-	{ "$@" && "$@" && "$@"; } | sort -n | sed -n 2p
-}
-
-# added CASE THREADS LEADER SIZE read|plain: the cost less that without events
-added() {
-	local with bare=/tmp/bare-$1-$2
-
-	with=$(median cost "$@")
-	[ -e "$bare" ] || median cost "$1" "$2" "$3" 0 plain >"$bare"
-	[ "$with" = - ] && echo - || echo $((with - $(<"$bare")))
-}
 
 total() {
 	median cost "$@"

@@ -5,7 +5,7 @@
 . "$(dirname "$0")/../testing/lib.sh"
 export ARCH=arm64 ICOUNT=1 NMI=0
 
-choose_suites costs calls
+choose_suites record costs windows calls
 read -ra threads <<<"${THREADS:-1000 10000}"
 for number in "${threads[@]:-}"; do
 	if [[ ! $number =~ ^[1-9][0-9]{0,4}$ ]] || ((number > 30000)); then
@@ -14,6 +14,7 @@ for number in "${threads[@]:-}"; do
 done
 read -ra chosen <<<"$(chosen_bases)"
 programs=$(BASE=${chosen[-1]} "$BUILD/programs.sh" bench)
+peer=$(mainline)
 failed=0
 
 # on FLAVOUR-BASE CPUS COMMAND FOLDER...: a guest that fails has its output shown.
@@ -29,12 +30,40 @@ on() {
 	cat "$SCRATCH/guest"
 }
 
+# compare KERNEL...: the table of the figures that each has left in a file of its name
+compare() {
+	(cd "$SCRATCH" && awk -v peer="stock-$peer" -f "$TOP/tools/bench/costs.awk" "$@") || failed=1
+}
+
+# Each kernel with its own perf
+record() {
+	local kernel kernels=("stock-$peer" "${chosen[@]/#/patched-}") perf
+
+	for kernel in "${kernels[@]}"; do
+		perf=$(FLAVOUR=${kernel%-*} BASE=${kernel#*-} "$BUILD/perf.sh")
+		{
+			on "$kernel" 2 '/opt/bench/record.sh small' "$perf"
+			MEMORY=4G TIMEOUT=${TIMEOUT:-3600} on "$kernel" 64 '/opt/bench/record.sh large' "$perf"
+		} >"$SCRATCH/$kernel"
+	done
+
+	echo "What perf record adds, in instructions, with a hardware group of 4."
+	compare "${kernels[@]}"
+}
+
+windows() {
+	local base
+
+	for base in "${chosen[@]}"; do
+		echo "Page faults per cycle on $base, with windows and without."
+		on "patched-$base" 1 /opt/bench/windows.sh "$(BASE=$base FLAVOUR=patched "$BUILD/perf.sh")"
+	done
+}
+
 # One perf for all kernels. Stock mainline is what the others are compared with.
 costs() {
-	local kernel kernels=("${chosen[@]/#/stock-}") perf peer
+	local kernel kernels=("${chosen[@]/#/stock-}") perf
 
-	peer=$(bases)
-	peer=${peer##* }
 	[ "${chosen[-1]}" = "$peer" ] || kernels+=("stock-$peer")
 	kernels+=("${chosen[@]/#/patched-}")
 	perf=$(BASE=$peer FLAVOUR=patched "$BUILD/perf.sh")
@@ -48,8 +77,7 @@ costs() {
 
 	echo "Instructions, with groups of 4 on 2 CPUs unless a row says otherwise."
 	echo "A ratio is to stock $peer; under \"no events\" and \"inherit alone\", to the same base."
-	(cd "$SCRATCH" && awk -v peer="stock-$peer" -f "$TOP/tools/bench/costs.awk" "${kernels[@]}") ||
-		failed=1
+	compare "${kernels[@]}"
 }
 
 # The clock counts the instructions of all CPUs, so the rows with a target get only one.

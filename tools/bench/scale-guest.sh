@@ -26,7 +26,7 @@ least() {
 }
 
 # The sizes take turns, so that a busy spell on the host does not favour one.
-for options in '--group' '--group -T'; do
+for options in '--group' '--totals-by comm' '--totals-by tid' '--group -T'; do
 	for ((round = 0; round < rounds; round++)); do
 		for threads in "$small" "$large"; do
 			# shellcheck disable=SC2086  # several options

@@ -237,6 +237,11 @@ static void churn(long rate)
 	churn_until_input(rate, touch_on_each_cpu);
 }
 
+static void crowd(long threads)
+{
+	crowd_until_eof(threads, touch_pages);
+}
+
 static const struct mode {
 	const char *name;
 	void (*run)(long amount);
@@ -257,6 +262,8 @@ static const struct mode {
 	  "touch N, send SIGUSR2 to the parent, wait for input, touch N, and N in a new thread" },
 	{ "churn", churn, 500,
 	  "start N threads a second until input; those that stayed touch 20 pages on each CPU" },
+	{ "crowd", crowd, 10,
+	  "N threads stay; for each number in the input they touch pages, and so many are born" },
 };
 
 int main(int argc, char **argv)

@@ -28,6 +28,7 @@ void print_worker(const struct worker *w);
 
 #define CHURN_PAGES 20
 void churn_until_input(long rate, void (*work)(long amount));
+void crowd_until_eof(long births, void (*work)(long amount));
 
 char *fresh_pages(long pages);
 extern long page_size;

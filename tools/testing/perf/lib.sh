@@ -109,6 +109,69 @@ record_group() {
 	record "$1" -c "$PERIOD" -e "$GROUP" "${@:2}"
 }
 
+# start_target OUTPUT ARG...: a workload, whose pid is $target. Descriptor 7 is its input.
+start_target() {
+	rm -f input
+	mkfifo input
+	workload "${@:2}" <input >"$1" &
+	# shellcheck disable=SC2034
+	target=$!
+	exec 7>input
+}
+
+# start_recording NAME ARG...: in the background, with the pid $recorder. It
+# returns once the events are open.
+start_recording() {
+	recording=$1
+	rm -f control ack
+	mkfifo -m 666 control ack
+	exec 8<>control 9<>ack
+	"$PERF" record -B -N --no-bpf-event -o "$1.data" --control fifo:control,ack "${@:2}" \
+		2>"$1.log" 7>&- &
+	recorder=$!
+	tell_recorder ping
+}
+
+tell_recorder() {
+	echo "$1" >&8
+	until read -r -t 0.2 -u 9; do
+		kill -0 "$recorder" || { cat "$recording.log" >&2; return 1; }
+	done
+}
+
+stop_recording() {
+	echo stop >&8
+	wait "$recorder"
+}
+
+# faults_of_threads PID: "TID FAULTS" of each, by the kernel's own count.
+faults_of_threads() {
+	printf '%s\0' /proc/"$1"/task/*/stat | xargs -0 cat |
+		awk '{ tid = $1; sub(/.*\) /, ""); print tid, $8 + $10 }' | sort
+}
+
+# gain BEFORE AFTER: from two files of "KEY NUMBER" to the differences.
+gain() {
+	awk 'FILENAME == ARGV[1] { was[$1] = $2; next } { print $1, $2 - was[$1] }' "$1" "$2"
+}
+
+# as_nobody COMMAND...: in the same process.
+as_nobody() {
+	HOME=/tmp exec chroot --userspec=nobody:nogroup --skip-chdir / "$@"
+}
+
+# refuses MESSAGE ARG...: perf fails, and says that.
+refuses() {
+	"$PERF" "${@:2}" >refusal 2>&1 && return 1
+	grep -q -e "$1" refusal && return
+	cat refusal >&2
+	return 1
+}
+
+lines() {
+	printf '%s\n' "$@"
+}
+
 # samples NAME: "TID PERIOD EVENT" for each sample, without modifiers or terms.
 samples() {
 	"$PERF" script -i "$1.data" -F tid,period,event | tidy
@@ -160,6 +223,11 @@ report_sums() {
 threads() {
 	"$PERF" report -i "$1.data" -T --stdio -s dso --kallsyms /dev/null "${@:2}" |
 		sed -n '/^# *PID  *TID/,$p'
+}
+
+# totals_by KEY NAME [OPTION...]
+totals_by() {
+	"$PERF" report -i "$2.data" --totals-by "$1" "${@:3}"
 }
 
 # summary LINE: from the table to the numbers of "remainder", "total" or "sampled".

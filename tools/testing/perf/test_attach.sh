@@ -5,42 +5,15 @@
 # shellcheck source=tools/testing/perf/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-# start_churn NAME: it goes on until stop_churn, or the end of the test.
-start_churn() {
-	rm -f input
-	mkfifo input
-	workload churn "${RATE:-500}" <input >"$1.truth" &
-	target=$!
-	exec {input}>input
-}
-
-stop_churn() {
-	echo >&"$input"
-	exec {input}>&-
-	wait "$target"
-}
-
 # attach NAME COMMAND ARG...: record the churn, with COMMAND run in the middle.
 attach() {
-	local name=$1 perf control ack
-
-	start_churn "$name"
+	start_target "$1.truth" churn "${RATE:-500}"
 	sleep 1
-	rm -f control ack
-	mkfifo control ack
-	exec {control}<>control {ack}<>ack
-	"$PERF" record -B -N --no-bpf-event -o "$name.data" -c "$PERIOD" -p "$target" \
-		--control fifo:control,ack "${@:3}" 2>"$name.log" {input}>&- &
-	perf=$!
-	echo ping >&"$control"
-	until read -r -t 0.2 -u "$ack"; do
-		kill -0 "$perf" || { cat "$name.log"; return 1; }
-	done
-	"$2" "$perf"
-	stop_churn
-	echo stop >&"$control"
-	wait "$perf"
-	exec {control}>&- {ack}>&-
+	start_recording "$1" -c "$PERIOD" -p "$target" "${@:3}"
+	"$2"
+	echo >&7
+	wait "$target"
+	stop_recording
 }
 
 pause() {
@@ -190,7 +163,7 @@ switch_often() {
 	# Or else the first file might end before anything is counted.
 	wait_for has_faults "$(($(faults_of_target) + 10))"
 	for n in {1..4}; do
-		kill -USR2 "$1"
+		kill -USR2 "$recorder"
 		wait_for has_files "$n"
 		# File names have a resolution of 10 ms.
 		sleep 0.02

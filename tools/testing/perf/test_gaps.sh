@@ -44,7 +44,9 @@ thread_born_in_a_later_file_is_whole() {
 }
 
 each_file_has_totals() {
-	holds "$(threads switch-1 | summary remainder | cut -d' ' -f1) >= 2000"
+	threads switch-1 >switch-1.table
+	holds "$(grep ' alive$' switch-1.table | awk '{ n += $3 } END { print n }') >= 2000"
+	same '0 0' "$(summary remainder <switch-1.table)"
 	same '0 0' "$(threads switch-2 | summary remainder)"
 }
 

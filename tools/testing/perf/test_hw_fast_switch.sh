@@ -46,4 +46,22 @@ software_frequency() {
 	is_fast '{cpu-clock,page-faults}:S'
 }
 
-run_tests hardware_fixed_period hardware_frequency software_fixed_period software_frequency
+with_totals() {
+	is_fast '{cycles,instructions}:S' -s
+}
+
+with_windows() {
+	is_fast '{cycles,instructions}:Su' -c 10000 --window 500
+}
+
+# The two yield to each other.
+first_thread_and_one_worker() {
+	local before
+
+	before=$(<"${sysctl}_count")
+	record pair -s -e '{cycles,instructions}:S' alternate -j 2 -r 300
+	holds "$(<"${sysctl}_count") - $before >= 300"
+}
+
+run_tests hardware_fixed_period hardware_frequency software_fixed_period software_frequency \
+	with_totals with_windows first_thread_and_one_worker

@@ -51,16 +51,6 @@ squeeze() {
 	sed 's/\[\.\] \(fn_\)\?//; s/[-+]\?[0-9.]*%//g' | awk 'NF { $1 = $1; print }'
 }
 
-lines() {
-	printf '%s\n' "$@"
-}
-
-# refuses MESSAGE ARG...
-refuses() {
-	"$PERF" "${@:2}" >refusal 2>&1 && return 1
-	grep -q -e "$1" refusal
-}
-
 only_windows_that_stay_count() {
 	program 1000 | fabricate $$ 500 thread w.data
 	same "$(lines '3.00? 29 c' '2.00 30 a' '0.750 40 b' '- 0 d')" \

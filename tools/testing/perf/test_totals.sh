@@ -86,15 +86,16 @@ ten_thousand_tasks() {
 	balances many.table
 }
 
-live_thread_is_the_remainder() {
-	local left
+child_that_outlives_the_command_has_a_row() {
+	local pid
 
 	record_group linger -s workload linger 500
-	kill "$(cat linger.truth)"
+	pid=$(<linger.truth)
+	faults_of_threads "$pid" >linger.faults
+	kill "$pid"
 	threads linger >linger.table
-	same 1 "$(grep -vc '^#' linger.table)"
-	left=$(summary remainder <linger.table | cut -d' ' -f1)
-	holds "$left >= 500 && $left < 600"
+	same "$(<linger.faults)" "$(awk '$NF == "alive" { print $2, $3 }' linger.table)"
+	balances linger.table
 }
 
 # The workload stops perf, so that nothing drains the one page of buffer.
@@ -153,6 +154,6 @@ missing_total_is_said() {
 
 run_tests row_for_every_thread share_of_the_samples unsampled_is_in_no_symbol raw_style dump \
 	never_sampled reused_tid_has_a_row_each_time exec_by_a_thread_has_its_own_row \
-	one_row_for_all_cpus ten_thousand_tasks live_thread_is_the_remainder \
+	one_row_for_all_cpus ten_thousand_tasks child_that_outlives_the_command_has_a_row \
 	lost_records_are_the_remainder without_leader_sampling group_read_by_one_member \
 	broken_weak_group in_a_pipe missing_total_is_said
