@@ -43,6 +43,13 @@ as_typed() {
 		CMD='./it?s "$(echo 1)  $((1 + 1))"' && [ "$(cat "$SCRATCH/my out/a b")" = '1  2' ]
 }
 
+# shellcheck disable=SC2016  # for the guest's shell
+added_packages() {
+	[ "$(make -sC "$TOP" shell PACKAGES='jq, bc' CMD='jq -n "$(echo 6*7 | bc)" | cat')" = 42 ] &&
+		refused "cannot find.* no-such-package" make -C "$TOP" shell PACKAGES=no-such-package &&
+		refused "not the name" make -C "$TOP" shell PACKAGES='jq;id'
+}
+
 bare_release() {
 	local source version
 
@@ -227,6 +234,7 @@ check "a switch that is over its target fails the benchmark" slow_switch
 check "sparse finds a fault in a selftest" unsound_selftest
 check "a patch that does not build by itself is named" broken_midway
 check "paths and commands get through as typed" as_typed
+check "the guest gets Debian packages by name" added_packages
 check "a command has a terminal that leaves its output alone" terminal
 check "a build shows its progress" shows_progress
 check "make test and make test-rest cover every kernel once" whole_matrix

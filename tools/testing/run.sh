@@ -57,6 +57,12 @@ whole_perf() {
 		queue "perf, $BASE $ARCH" "$VM/run.sh" "$(each '/opt/perf/test_!(hw_*).sh')"
 }
 
+real_programs() {
+	has_whole_suite || return 0
+	PARTS="tool perf" GUEST_PACKAGES="gcc make memcached" ICOUNT=0 \
+		queue "real programs, $BASE $ARCH" "$VM/run.sh" /opt/perf/real_programs.sh
+}
+
 short_perf() {
 	local on="$BASE $ARCH"
 	local -x PARTS="tool bench perf"
@@ -90,6 +96,7 @@ on_each selftests selftests
 on_each stress stress
 # The longest first
 on_each perf whole_perf
+on_each perf real_programs
 ! wanted harness || BASE=${kernels[0]%/*} ARCH=${kernels[0]#*/} queue harness "$TESTING/harness.sh"
 ! wanted series || queue series "$TESTING/series.sh"
 on_each perf short_perf

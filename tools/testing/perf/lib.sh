@@ -155,9 +155,8 @@ gain() {
 	awk 'FILENAME == ARGV[1] { was[$1] = $2; next } { print $1, $2 - was[$1] }' "$1" "$2"
 }
 
-# as_nobody COMMAND...: in the same process.
 as_nobody() {
-	HOME=/tmp exec chroot --userspec=nobody:nogroup --skip-chdir / "$@"
+	HOME=$WORK chroot --userspec=nobody:nogroup --skip-chdir / "$@"
 }
 
 # refuses MESSAGE ARG...: perf fails, and says that.

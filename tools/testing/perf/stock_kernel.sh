@@ -103,6 +103,27 @@ all_is_remainder() {
 	same kernel "$(marks <totals.table)"
 }
 
+ratios_come_from_whole_periods() {
+	record_group whole workload demo 100
+	"$PERF" report -i whole.data --stdio --ratio faults/faults -F ratio,sym >whole.out
+	grep -q -e --window whole.out
+	grep -q '1\.00 .*write_output' whole.out
+}
+
+windows_are_refused() {
+	refuses 'kernel does not support --window' record -o none.data --window 100000 \
+		-e '{cpu-clock,page-faults}:S' true
+}
+
+totals_by_command_are_marked() {
+	totals_by comm totals | marks | grep kernel
+}
+
+events_are_opened_on_each_cpu() {
+	record_group each -v workload touch
+	grep -q 'on each CPU: .*kernel' each.log
+}
+
 children_left_out_are_marked() {
 	record_group alone -s workload demo 10
 	same 'kernel,not inherited' "$(threads alone | marks)"
@@ -126,11 +147,12 @@ case $(uname -r) in
 6.1.*)
 	run_tests group_falls_back_and_warns lone_event_falls_back_and_warns \
 		other_events_keep_inherit no_warning_when_nothing_is_left_out all_is_remainder \
-		children_left_out_are_marked attr_expectations_without_inherit
+		children_left_out_are_marked windows_are_refused attr_expectations_without_inherit
 	;;
 *)
 	run_tests group_follows_children attach_follows_children tid_reuse exec_by_a_thread \
 		stock_perf_reads_it_flattened total_covers_every_thread all_is_remainder \
-		perf_test_misses_the_exit_records no_fast_switch
+		ratios_come_from_whole_periods windows_are_refused totals_by_command_are_marked \
+		events_are_opened_on_each_cpu perf_test_misses_the_exit_records no_fast_switch
 	;;
 esac

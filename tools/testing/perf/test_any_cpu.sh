@@ -70,9 +70,10 @@ attach_takes_no_descriptor_for_each_thread_and_cpu() {
 }
 
 unprivileged() {
-	(as_nobody "$PERF" record -v -B -N -o nobody.data -c "$PERIOD" -e "${GROUP}u" \
-		workload migrate "$PAGES") >nobody.truth 2>nobody.log
+	as_nobody "$PERF" record -v -B -N -o nobody.data -c "$PERIOD" -e "${GROUP}u" \
+		workload migrate "$PAGES" >nobody.truth 2>nobody.log
 	grep -q 'once for all CPUs' nobody.log
+	chown root nobody.data
 	is_exact nobody
 }
 

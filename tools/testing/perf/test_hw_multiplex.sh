@@ -40,7 +40,6 @@ marks_survive_flattening() {
 	same "$(cat two.table)" "$(threads flat)"
 }
 
-# Without an exit there is no row, and only the total has the times.
 thread_that_is_still_alive() {
 	record alive -s -c 1000000 -e "$H" -e "$H" bash -c \
 		'workload spin 1000000000 & echo $! >alive.pid; sleep 0.4'

@@ -10,7 +10,7 @@ threads_and_children() {
 	lacks WARNING demo.log
 }
 
-# The times would keep the kernel from its fast context switch.
+# Only -s needs the times, which make each sample larger and each switch dearer.
 asks_for_no_times() {
 	attrs demo >demo.attrs
 	same 2 "$(grep -c 'STREAM_ID.*inherit: 1' demo.attrs)"
@@ -75,8 +75,8 @@ attach() {
 # Faults that the kernel takes for the user are not counted, so sums are close.
 unprivileged() {
 	same 2 "$(cat /proc/sys/kernel/perf_event_paranoid)"
-	taskset 1 chroot --userspec=65534:65534 --skip-chdir / env HOME="$WORK" \
-		"$PERF" record -B -N -o user.data -c "$PERIOD" -e "$GROUP" workload demo 100 >user.truth
+	as_nobody taskset 1 "$PERF" record -B -N -o user.data -c "$PERIOD" -e "$GROUP" \
+		workload demo 100 >user.truth
 	chown root user.data
 	same "$PERIOD" "$(samples user | periods page-faults)"
 	in_a_function 500 "$(faults_in user write_output)"
@@ -151,6 +151,22 @@ cpu_wide() {
 	same "$PERIOD" "$(samples cpu | periods page-faults)"
 }
 
+# The counter is the CPU's, so a period can be shared by the threads in the cgroup.
+# shellcheck disable=SC2016  # for the inner shell
+cgroup() {
+	local inside outside faults
+
+	mkdir -p /sys/fs/cgroup/job
+	record_group job -a -G job bash -c 'workload demo 20 >outside.truth
+		echo $$ >/sys/fs/cgroup/job/cgroup.procs; exec workload demo 100'
+	samples job >job.samples
+	same "$PERIOD" "$(periods page-faults <job.samples)"
+	faults=$(awk '{ n += $3 } END { print n }' job.truth)
+	inside=$(of_workers job <job.samples | grep -c page-faults)
+	outside=$(of_workers outside <job.samples | wc -l)
+	holds "$outside == 0 && $inside * PERIOD > $faults * 9 / 10 && $inside * PERIOD < $faults * 11 / 10"
+}
+
 # A breakpoint must be aligned to its length. Mainline goes on without the event.
 invalid_member() {
 	if record invalid -c "$PERIOD" -e '{page-faults,mem:0x1001/8:w,minor-faults}:S' \
@@ -179,4 +195,4 @@ member_that_the_kernel_cannot_read() {
 run_tests threads_and_children asks_for_no_times lone_event tid_reuse child_exec \
 	exec_by_a_thread migration attach unprivileged frequency_mode two_samplers \
 	two_samplers_and_exec_by_a_thread member_that_samples_without_reading sampling_sibling \
-	mixed_sample_types not_inherited cpu_wide invalid_member member_that_the_kernel_cannot_read
+	mixed_sample_types not_inherited cpu_wide cgroup invalid_member member_that_the_kernel_cannot_read

@@ -113,8 +113,8 @@ warns() {
 	lacks . messages
 }
 
-# refuses PATTERN EDIT...
-refuses() {
+# cannot_read PATTERN EDIT...
+cannot_read() {
 	local status=0
 
 	refile "${@:2}" <"$DATA/2b1c96e-6.1/pipe.data" >edited.data
@@ -135,8 +135,8 @@ unknown_fields_are_named() {
 }
 
 unknown_layouts_are_refused() {
-	refuses '0x10000000000 in attr.sample_type' newer-attr $((24 * 8 + 40))
-	refuses '0x400 in attr.read_format' newer-attr $((32 * 8 + 10))
+	cannot_read '0x10000000000 in attr.sample_type' newer-attr $((24 * 8 + 40))
+	cannot_read '0x400 in attr.read_format' newer-attr $((32 * 8 + 10))
 }
 
 unknown_records_are_named() {
