@@ -5,7 +5,7 @@
 /* The latest record with counts that a stream has had. A free slot has id 0. */
 struct stream {
 	__u64 id;
-	int event, ring;
+	int event, lane;
 	__u32 pid, tid;
 	bool reported;
 	__u64 time;
@@ -63,7 +63,7 @@ static int audit_members(const struct round *round, const struct stream *s, cons
 
 	for (i = 0; i < nr_members(&r->counts); i++) {
 		now = &r->counts.member[i];
-		event = recording_member(&round->rec, r->event, r->ring, &r->counts, i);
+		event = recording_member(&round->rec, r->event, r->lane, &r->counts, i);
 		if (event < 0 && round->stray_ids)
 			continue;
 		if (event < 0)
@@ -101,12 +101,12 @@ static int audit_stream(struct round *round, const struct record *r)
 	struct stream *s = find_stream(round, r->stream_id);
 
 	if (!s->id) {
-		*s = (struct stream){ r->stream_id, r->event, r->ring, r->pid, r->tid };
+		*s = (struct stream){ r->stream_id, r->event, r->lane, r->pid, r->tid };
 		round->nr_streams++;
 	}
 
 	/* A thread that execs takes the tid of its leader. */
-	if (s->event != r->event || s->ring != r->ring || s->pid != r->pid ||
+	if (s->event != r->event || s->lane != r->lane || s->pid != r->pid ||
 	    (s->tid != r->tid && r->tid != r->pid))
 		return complain("the stream belonged to event %d, %u/%u", s->event, s->pid, s->tid);
 	s->tid = r->tid;
@@ -131,7 +131,7 @@ static int audit_stream(struct round *round, const struct record *r)
 
 static void add_report(struct round *round, const struct record *r)
 {
-	struct counts *sum = &round->account[r->event].reported[r->ring];
+	struct counts *sum = &round->account[r->event].reported[r->lane];
 	int i;
 
 	sum->running += r->counts.running;

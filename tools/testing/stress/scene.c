@@ -94,8 +94,7 @@ static int run_round(const struct scene *scene, struct stage *stage)
 	if (err && err != -ENOENT)
 		return complain("cannot change the fast path: %s", strerror(-err));
 
-	stage->first = team_init(&stage->team);
-	recording_init(&stage->rec, stage->first->tid);
+	stage->first = team_init(&stage->team, &stage->rec);
 	stage->rec.ring_size = RING_SIZE;
 	ledger_init(&stage->ledger, &stage->rec, &stage->team);
 

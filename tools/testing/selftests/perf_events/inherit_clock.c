@@ -105,7 +105,7 @@ TEST_F(inherit, throttled_task_clock_does_not_run_ahead)
 }
 
 /* The ioctl stops and starts the event, which each sample in between has read. */
-TEST_F(inherit, new_period_does_not_count_task_clock_twice)
+TEST_F_PER_CPU(inherit, new_period_does_not_count_task_clock_twice)
 {
 	struct perf_event_attr attr = clock_sampler(PERF_COUNT_SW_TASK_CLOCK);
 	__u64 begin = clock_ns(CLOCK_MONOTONIC), until;

@@ -104,7 +104,7 @@ TEST_F(inherit, group_without_sample_read)
 	EXPECT_EQ(0, check_reports(self, 0));
 }
 
-TEST_F(inherit, group_is_reported_once_by_the_first_member_that_can)
+TEST_F_PER_CPU(inherit, group_is_reported_once_by_the_first_member_that_can)
 {
 	ASSERT_EQ(0, recording_add_group(&self->rec, fault_sampler(PERIOD)));
 	ASSERT_EQ(3, recording_add(&self->rec, reporting_group(PERF_COUNT_SW_DUMMY), 0));
@@ -136,7 +136,7 @@ TEST_F(inherit, no_reports_without_inherit_stat)
 	EXPECT_EQ(0, count_records(&self->rec, PERF_RECORD_READ, 0));
 }
 
-TEST_F(inherit, first_thread_reports_without_inherit)
+TEST_F_PER_CPU(inherit, first_thread_reports_without_inherit)
 {
 	struct perf_event_attr attr = reporting(sw_counter(PERF_COUNT_SW_PAGE_FAULTS));
 
@@ -261,13 +261,13 @@ TEST_F(inherit, report_to_a_paused_ring_is_counted_as_lost)
 	ASSERT_EQ(0, recording_add_group(&self->rec, reporting_group(PERF_COUNT_SW_PAGE_FAULTS)));
 	child = spawn_thread(self->first);
 	worker_do(child, act_touch, 5);
-	ASSERT_EQ(0, recording_ioctl(&self->rec, 0, PERF_EVENT_IOC_PAUSE_OUTPUT, 1));
+	ASSERT_EQ(0, recording_pause(&self->rec, true));
 	worker_exit(child);
 	expect_one_report_lost(_metadata, self, 0, 0);
 }
 
 /* CPU 1 writes both records, and must not name the task that it is running. */
-TEST_F(inherit, loss_in_front_of_a_report_names_the_same_thread)
+TEST_F_PER_CPU(inherit, loss_in_front_of_a_report_names_the_same_thread)
 {
 	struct worker *unheard, *roamer;
 	struct record *lost;
@@ -280,9 +280,9 @@ TEST_F(inherit, loss_in_front_of_a_report_names_the_same_thread)
 	worker_do(roamer, act_move, 0);
 	team_run(&self->team);
 
-	ASSERT_EQ(0, recording_ioctl(&self->rec, 0, PERF_EVENT_IOC_PAUSE_OUTPUT, 1));
+	ASSERT_EQ(0, recording_pause(&self->rec, true));
 	worker_exit(unheard);
-	ASSERT_EQ(0, recording_ioctl(&self->rec, 0, PERF_EVENT_IOC_PAUSE_OUTPUT, 0));
+	ASSERT_EQ(0, recording_pause(&self->rec, false));
 	worker_exit(roamer);
 
 	ASSERT_EQ(0, recording_drain(&self->rec));
@@ -292,7 +292,7 @@ TEST_F(inherit, loss_in_front_of_a_report_names_the_same_thread)
 	EXPECT_EQ(roamer->tid, lost->tid);
 }
 
-TEST_F(inherit, report_for_an_offline_cpu_is_counted_as_lost)
+TEST_F_PER_CPU(inherit, report_for_an_offline_cpu_is_counted_as_lost)
 {
 	struct worker *child;
 	int err;

@@ -95,7 +95,7 @@ TEST_F(inherit, fast_with_inherit_stat)
 	EXPECT_EQ(0, check_exit_records(&self->rec, &self->team, 0));
 }
 
-TEST_F(inherit, slow_with_the_first_thread)
+TEST_F_PER_CPU(inherit, slow_with_the_first_thread)
 {
 	if (geteuid())
 		SKIP(return, "needs root");
@@ -134,39 +134,45 @@ TEST_F(inherit, slow_for_life_if_born_while_off)
 	EXPECT_EXACT(EXACT);
 }
 
-static void expect_slow_beside(struct __test_metadata *_metadata, FIXTURE_DATA(inherit) * self,
-			       struct perf_event_attr attr)
+static void expect_beside(struct __test_metadata *_metadata, FIXTURE_DATA(inherit) * self,
+			  struct perf_event_attr attr, bool fast)
 {
+	long swaps;
+
 	if (geteuid())
 		SKIP(return, "needs root");
 	ASSERT_EQ(0, set_level(FAST_DEFAULT));
 	ASSERT_EQ(0, recording_add_group(&self->rec, fault_sampler(PERIOD)));
 	ASSERT_EQ(3, recording_add(&self->rec, attr, NO_GROUP));
-	EXPECT_SLOW(alternate_new_threads(self->first));
+	swaps = alternate_new_threads(self->first);
+	if (fast)
+		EXPECT_FAST(swaps);
+	if (!fast)
+		EXPECT_SLOW(swaps);
 	EXPECT_EXACT(EXACT);
 }
 
-TEST_F(inherit, slow_with_times_in_samples)
+TEST_F(inherit, fast_with_times_in_samples)
 {
 	struct perf_event_attr attr = fault_sampler(PERIOD);
 
 	attr.read_format |= PERF_FORMAT_TOTAL_TIME_ENABLED;
-	expect_slow_beside(_metadata, self, attr);
+	expect_beside(_metadata, self, attr, true);
 }
 
-TEST_F(inherit, slow_with_times_in_exit_records)
+TEST_F(inherit, fast_with_times_in_exit_records)
 {
 	struct perf_event_attr attr = reporting(sw_counter(PERF_COUNT_SW_PAGE_FAULTS));
 
 	attr.read_format |= PERF_FORMAT_TOTAL_TIME_RUNNING;
-	expect_slow_beside(_metadata, self, attr);
+	expect_beside(_metadata, self, attr, true);
 }
 
 TEST_F(inherit, slow_with_a_tracepoint)
 {
-	expect_slow_beside(_metadata, self,
-			   counter_attr(PERF_TYPE_TRACEPOINT,
-					tracepoint_id("syscalls/sys_enter_getppid")));
+	long id = tracepoint_id("syscalls/sys_enter_getppid");
+
+	expect_beside(_metadata, self, counter_attr(PERF_TYPE_TRACEPOINT, id), false);
 }
 
 TEST_F(inherit, slow_with_a_breakpoint)
@@ -177,7 +183,7 @@ TEST_F(inherit, slow_with_a_breakpoint)
 	attr.bp_type = HW_BREAKPOINT_W;
 	attr.bp_addr = (unsigned long)&never_written;
 	attr.bp_len = sizeof(never_written);
-	expect_slow_beside(_metadata, self, attr);
+	expect_beside(_metadata, self, attr, false);
 }
 
 TEST_F(inherit, slow_with_sigtrap)
@@ -187,7 +193,7 @@ TEST_F(inherit, slow_with_sigtrap)
 	attr.sample_period = 1;
 	attr.sigtrap = 1;
 	attr.remove_on_exec = 1;
-	expect_slow_beside(_metadata, self, attr);
+	expect_beside(_metadata, self, attr, false);
 }
 
 TEST_F(inherit, fast_with_times_that_only_read_gives)
@@ -205,7 +211,8 @@ TEST_F(inherit, fast_with_times_that_only_read_gives)
 	EXPECT_EQ(0, check_totals(&self->rec, &self->team, 3));
 }
 
-TEST_F(inherit, slow_after_a_member_is_closed_until_new_threads_are_born)
+/* Routed, the first thread may hold a clone at the close, and then its children stay slow. */
+TEST_F_PER_CPU(inherit, slow_after_a_member_is_closed_until_new_threads_are_born)
 {
 	if (geteuid())
 		SKIP(return, "needs root");
@@ -219,7 +226,7 @@ TEST_F(inherit, slow_after_a_member_is_closed_until_new_threads_are_born)
 	EXPECT_EXACT(ANY_MEMBERS);
 }
 
-TEST_F(inherit, slow_between_threads_born_before_and_after_a_new_member)
+TEST_F_PER_CPU(inherit, slow_between_threads_born_before_and_after_a_new_member)
 {
 	if (geteuid())
 		SKIP(return, "needs root");

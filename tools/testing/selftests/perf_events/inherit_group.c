@@ -78,7 +78,7 @@ TEST_F(inherit, read_of_one_member_gives_its_own_total)
 		EXPECT_EQ(0, check_totals(&self->rec, &self->team, event));
 }
 
-TEST_F(inherit, member_added_while_children_live)
+TEST_F_PER_CPU(inherit, member_added_while_children_live)
 {
 	struct worker *late;
 	struct record *r;
@@ -161,7 +161,7 @@ TEST_F(inherit, event_opened_on_a_child)
 }
 
 /* It is hit in the waker, and counts into an event that is not scheduled in. */
-TEST_F(inherit, wakeup_tracepoint_counts_for_a_sleeping_child)
+TEST_F_PER_CPU(inherit, wakeup_tracepoint_counts_for_a_sleeping_child)
 {
 	struct perf_event_attr attr;
 	struct counts total;

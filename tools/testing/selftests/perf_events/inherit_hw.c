@@ -186,6 +186,9 @@ static void expect_multiplexed(struct __test_metadata *_metadata, FIXTURE_DATA(i
 
 	ASSERT_EQ(0, recording_add_group(&self->rec, reporting(attr)));
 	ASSERT_EQ(3, recording_add(&self->rec, instructions(), 0));
+	ASSERT_EQ(4, recording_add(&self->rec, sw_counter(PERF_COUNT_SW_CPU_CLOCK), 0));
+	ASSERT_EQ(5, recording_add(&self->rec, reporting(sw_counter(PERF_COUNT_SW_CPU_CLOCK)),
+				   NO_GROUP));
 	for (i = 0; i < NR_RIVALS; i++) {
 		leader = recording_add(&self->rec, instructions(), NO_GROUP);
 		ASSERT_GE(leader, 0);
@@ -227,16 +230,36 @@ TEST_F(inherit, multiplexing_keeps_the_period)
 	expect_multiplexed(_metadata, self, fault_sampler(3));
 }
 
+static bool is_near(__u64 value, __u64 truth)
+{
+	return llabs((__s64)(value - truth)) <= truth / 20;
+}
+
+/* A clock in the group counts while that runs, and one outside it while it is enabled. */
 TEST_F(inherit, multiplexing_shows_in_own_times)
 {
 	struct perf_event_attr attr = cycles_sampler(HW_PERIOD);
+	struct worker *w;
 	struct record *r;
 
 	attr.read_format |= FORMAT_TIMES;
 	expect_multiplexed(_metadata, self, attr);
-	r = last_record(&self->rec, PERF_RECORD_READ, self->first[3].tid);
-	ASSERT_NE(NULL, r);
-	EXPECT_LT(r->counts.running, r->counts.enabled);
+	for_each_child(w, &self->team) {
+		struct counts group = {};
+		__u64 always = 0;
+
+		for_each_record(r, &self->rec, PERF_RECORD_READ) {
+			if (r->tid == w->tid && r->event == 0)
+				group = r->counts;
+			else if (r->tid == w->tid)
+				always = r->counts.member[0].value;
+		}
+		EXPECT_LT(group.running, group.enabled);
+		EXPECT_TRUE(is_near(group.running, group.member[4].value))
+			TH_LOG("ran for %llu ns, not %llu", group.running, group.member[4].value);
+		EXPECT_TRUE(is_near(group.enabled, always))
+			TH_LOG("enabled for %llu ns, not %llu", group.enabled, always);
+	}
 }
 
 TEST_F(inherit, throttled_leader_is_unthrottled)

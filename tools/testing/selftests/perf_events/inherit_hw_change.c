@@ -26,7 +26,7 @@ static unsigned long kernel_symbol(const char *wanted)
  * The function is called for each member, after the group has its new size and
  * before the records have theirs. Only a CPU's event can have a kernel breakpoint.
  */
-TEST_F(inherit, sample_inside_a_change_of_its_group_is_lost)
+TEST_F_PER_CPU(inherit, sample_inside_a_change_of_its_group_is_lost)
 {
 	struct perf_event_attr attr = sampler_attr(PERF_TYPE_BREAKPOINT, 0, 1);
 	struct perf_event_attr member = sw_counter(PERF_COUNT_SW_DUMMY);

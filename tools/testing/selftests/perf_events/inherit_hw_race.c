@@ -41,7 +41,7 @@ static __u64 cycles_of(FIXTURE_DATA(inherit) * self, int member)
 {
 	struct counts counts;
 
-	if (recording_read(&self->rec, member, 1, &counts))
+	if (recording_read(&self->rec, member, lane_of(1), &counts))
 		die("read");
 	return counts.member[0].value;
 }
@@ -72,7 +72,7 @@ TEST_F(inherit, reset_of_a_thread_that_runs_on_another_cpu)
 	EXPECT_LE(lost, after + after / 10);
 }
 
-TEST_F(inherit, period_races_with_switches)
+TEST_F_PER_CPU(inherit, period_races_with_switches)
 {
 	EXPECT_EQ(0, race_cycles(self, &race_period));
 }

@@ -76,7 +76,7 @@ TEST_F(inherit, reset_of_one_member_leaves_the_others)
 	}
 }
 
-TEST_F(inherit, period_changes_the_first_thread_and_later_ones)
+TEST_F_PER_CPU(inherit, period_changes_the_first_thread_and_later_ones)
 {
 	__u64 period = 5;
 

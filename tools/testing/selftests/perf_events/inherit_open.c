@@ -44,7 +44,7 @@ TEST_F(inherit, no_tid_needed_without_inherit)
 }
 
 /* A sample's size depends on its group, so a group is inherited whole or not at all. */
-TEST_F(inherit, sibling_must_inherit_like_its_leader)
+TEST_F_PER_CPU(inherit, sibling_must_inherit_like_its_leader)
 {
 	struct perf_event_attr sibling = sw_counter(PERF_COUNT_SW_DUMMY);
 	struct perf_event_attr sampler = fault_sampler(PERIOD);
@@ -73,7 +73,7 @@ TEST_F(inherit, no_ring_for_all_cpus)
 	EXPECT_EQ(-EINVAL, ring_map(&ring, fd, 0));
 }
 
-TEST_F(inherit, group_too_large_for_a_record_is_refused)
+TEST_F_PER_CPU(inherit, group_too_large_for_a_record_is_refused)
 {
 	struct perf_event_attr attr = fault_sampler(PERIOD);
 	struct perf_event_attr sibling = sw_counter(PERF_COUNT_SW_DUMMY);

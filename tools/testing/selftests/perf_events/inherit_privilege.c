@@ -2,32 +2,10 @@
 /* An unprivileged user can record their own threads, and learns nothing more. */
 #define _GNU_SOURCE
 
-#include <grp.h>
 #include <sched.h>
-#include <sys/prctl.h>
 
 #include "lib/exec.h"
 #include "lib/fixture.h"
-
-#define USER		65534
-#define OTHER_USER	65533
-
-static int drop_privilege(void)
-{
-	if (change_setting(SYSCTL("perf_event_paranoid"), 2) || setgroups(0, NULL) ||
-	    setresgid(USER, USER, USER) || setresuid(USER, USER, USER))
-		return -1;
-	return prctl(PR_SET_DUMPABLE, 1);
-}
-
-static int start_over_unprivileged(FIXTURE_DATA(inherit) * self)
-{
-	tear_down(self);
-	if (drop_privilege())
-		return -1;
-	set_up(self);
-	return 0;
-}
 
 static int record_own_threads(FIXTURE_DATA(inherit) * self)
 {

@@ -33,7 +33,7 @@ TEST_F(inherit, reset_races_with_switches)
 	EXPECT_EQ(0, race_faults_and_clock(self, &race_reset));
 }
 
-TEST_F(inherit, period_races_with_switches)
+TEST_F_PER_CPU(inherit, period_races_with_switches)
 {
 	EXPECT_EQ(0, race_faults_and_clock(self, &race_period));
 }

@@ -115,10 +115,7 @@ TEST_F(inherit, reset_sends_no_ipi_for_a_sleeping_thread_with_slots)
 
 TEST_F(inherit, reset_sends_no_ipi_for_a_sleeping_thread_without_slots)
 {
-	struct perf_event_attr attr = reporting(sw_counter(PERF_COUNT_SW_PAGE_FAULTS));
-
-	attr.read_format |= FORMAT_TIMES;
-	expect_no_calls(_metadata, self, attr);
+	expect_no_calls(_metadata, self, sw_counter(PERF_COUNT_SW_PAGE_FAULTS));
 }
 
 TEST_HARNESS_MAIN

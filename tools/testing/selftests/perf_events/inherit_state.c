@@ -121,7 +121,7 @@ TEST_F(inherit, enable_on_exec_is_not_spent_by_another_process)
 }
 
 /* The page holds the first thread's count, and those of the threads that have exited. */
-TEST_F(inherit, user_page_adds_the_counts_of_exited_threads)
+TEST_F_PER_CPU(inherit, user_page_adds_the_counts_of_exited_threads)
 {
 	struct worker *gone;
 

@@ -40,7 +40,7 @@ TEST_F(inherit, threads_yield_to_each_other_on_every_cpu)
 	EXPECT_EQ(0, play_and_check(self, 0));
 }
 
-TEST_F(inherit, migration_keeps_a_count_for_each_cpu)
+TEST_F_PER_CPU(inherit, migration_keeps_a_count_for_each_cpu)
 {
 	struct worker *w;
 	int round;

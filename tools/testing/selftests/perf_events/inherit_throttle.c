@@ -130,7 +130,7 @@ static void expect_revived(struct __test_metadata *_metadata,
 }
 
 /* A tick may come between the two readings, but not often. */
-TEST_F(inherit, stopped_clock_stands_still)
+TEST_F_PER_CPU(inherit, stopped_clock_stands_still)
 {
 	struct counts before, after;
 	struct stopped_group group;
@@ -172,17 +172,17 @@ static void close_sampler_and_wait_for_ticks(struct stopped_group *group)
 	act_burn(&scratch, 25);
 }
 
-TEST_F(inherit, stopped_tracepoint_counts_after_a_switch)
+TEST_F_PER_CPU(inherit, stopped_tracepoint_counts_after_a_switch)
 {
 	expect_revived(_metadata, switch_away);
 }
 
-TEST_F(inherit, new_period_restarts_the_whole_group)
+TEST_F_PER_CPU(inherit, new_period_restarts_the_whole_group)
 {
 	expect_revived(_metadata, lengthen_period);
 }
 
-TEST_F(inherit, stopped_member_outlives_its_sampler)
+TEST_F_PER_CPU(inherit, stopped_member_outlives_its_sampler)
 {
 	expect_revived(_metadata, close_sampler_and_wait_for_ticks);
 }

@@ -16,10 +16,10 @@
 /* Tasks from each worker between two readings of the rings. */
 #define BATCH		100
 
-/* What one task counted on one CPU. */
+/* What one task counted in one lane. */
 struct tally {
 	__u32 tid;
-	__u32 cpu;
+	__u32 lane;
 	__u64 faults;
 };
 
@@ -33,7 +33,9 @@ struct brood {
 
 static void take_faults(struct brood *b, int cpu, int faults)
 {
-	b->tally[b->nr_tallies++] = (struct tally){ gettid(), cpu, faults };
+	if (cpu == b->cpu || !routed)
+		b->tally[b->nr_tallies++] = (struct tally){ gettid(), lane_of(cpu) };
+	b->tally[b->nr_tallies - 1].faults += faults;
 	for (; faults; faults--, b->next_page += page_size())
 		touch_page(b->next_page);
 }
@@ -95,7 +97,7 @@ static int check_tallies(const struct recording *rec, const struct team *team,
 		die("calloc");
 	for_each_record(r, rec, PERF_RECORD_READ) {
 		if (!is_worker(team, r->tid))
-			seen[nr_seen++] = (struct tally){ r->body.tid, r->ring,
+			seen[nr_seen++] = (struct tally){ r->body.tid, r->lane,
 							  r->counts.member[1].value };
 	}
 	qsort(seen, nr_seen, sizeof(*seen), compare_tallies);
@@ -105,9 +107,8 @@ static int check_tallies(const struct recording *rec, const struct team *team,
 		err = complain("%zu exit records, expected %zu", nr_seen, nr);
 	for (i = 0; i < nr && !err; i++) {
 		if (compare_tallies(&seen[i], &expected[i]))
-			err = complain("tid %u did not report %llu faults on CPU %d",
-				       expected[i].tid, expected[i].faults,
-				       cpu_id(expected[i].cpu));
+			err = complain("tid %u did not report %llu faults in lane %u",
+				       expected[i].tid, expected[i].faults, expected[i].lane);
 	}
 	free(seen);
 	return err;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "check.h"
+#include "live.h"
 
 /* The bounds, inclusive, on a number of faults. */
 struct range {
@@ -43,7 +44,7 @@ static __u64 group_size(const struct recording *rec, int event)
 	return nr;
 }
 
-static int check_counts(const struct recording *rec, int event, int cpu,
+static int check_counts(const struct recording *rec, int event, int lane,
 			const struct counts *counts, struct truth truth, int flags)
 {
 	int i, member, prev = -1;
@@ -56,7 +57,7 @@ static int check_counts(const struct recording *rec, int event, int cpu,
 		const struct perf_event_attr *attr;
 		struct range range = { 0, 0 };
 
-		member = recording_member(rec, event, cpu, counts, i);
+		member = recording_member(rec, event, lane, counts, i);
 		if (member <= prev)
 			return complain("member %d has the wrong id, %llu", i,
 					counts->member[i].id);
@@ -84,7 +85,7 @@ static const __u64 *value_of(const struct recording *rec, const struct record *r
 	int i;
 
 	for (i = 0; i < r->counts.nr && i < MAX_MEMBERS; i++) {
-		if (recording_member(rec, r->event, r->ring, &r->counts, i) == member)
+		if (recording_member(rec, r->event, r->lane, &r->counts, i) == member)
 			return &r->counts.member[i].value;
 	}
 	return NULL;
@@ -113,14 +114,14 @@ static int check_advance(const struct recording *rec, const struct record *prev,
 	if (!prev)
 		return 0;
 
-	if (r->ring != prev->ring || r->pid != prev->pid ||
+	if (r->lane != prev->lane || r->pid != prev->pid ||
 	    (r->tid != prev->tid && !((flags & NEW_TID) && r->tid == r->pid)))
 		return complain("the stream belonged to tid %u on CPU %u", prev->tid, prev->cpu);
 	if (r->counts.enabled < prev->counts.enabled || r->counts.running < prev->counts.running)
 		return complain("a time fell");
 
 	for (i = 0; i < r->counts.nr && i < MAX_MEMBERS && !(flags & RESETS); i++) {
-		int member = recording_member(rec, r->event, r->ring, &r->counts, i);
+		int member = recording_member(rec, r->event, r->lane, &r->counts, i);
 		const __u64 *before = value_of(rec, prev, member);
 
 		if (before && r->counts.member[i].value < *before)
@@ -178,7 +179,11 @@ static const struct worker *truth_by_address(const struct team *team, const stru
 			continue;
 
 		t = &w->touch[page];
-		if (t->cpu != r->ring || !t->counted ||
+		if ((attr->sample_type & PERF_SAMPLE_CPU) && r->cpu != cpu_id(t->cpu)) {
+			complain("fault %llu of worker %d was on another CPU", page, w->index);
+			return NULL;
+		}
+		if (lane_of(t->cpu) != r->lane || !t->counted ||
 		    (!(flags & (ANY_PERIOD | PART_TIME)) && !is_due(attr, t))) {
 			complain("fault %llu of worker %d was not due a sample", page, w->index);
 			return NULL;
@@ -205,7 +210,7 @@ static const struct worker *truth_by_time(const struct team *team, const struct 
 
 		*truth = settled(0);
 		for (t = w->touch; t < w->touch + w->nr_touches && t->before <= r->time; t++) {
-			if (t->cpu != r->ring)
+			if (lane_of(t->cpu) != r->lane)
 				continue;
 			truth->begun.max = t->count;
 			if (t->after < r->time)
@@ -231,7 +236,7 @@ static int check_nr_samples(const struct perf_event_attr *attr, const struct wor
 
 static int check_owner(const struct record *r, const struct worker *w, __u64 streams[][MAX_CPUS])
 {
-	__u64 *stream = &streams[w->index][r->ring];
+	__u64 *stream = &streams[w->index][r->lane];
 	int i;
 
 	if (r->pid != w->pid || r->tid != w->tid)
@@ -241,7 +246,7 @@ static int check_owner(const struct record *r, const struct worker *w, __u64 str
 		return *stream == r->stream_id ? 0 : complain("its stream was %llu", *stream);
 
 	for (i = 0; i < MAX_WORKERS; i++) {
-		if (streams[i][r->ring] == r->stream_id)
+		if (streams[i][r->lane] == r->stream_id)
 			return complain("worker %d has the stream of worker %d", w->index, i);
 	}
 	*stream = r->stream_id;
@@ -269,7 +274,7 @@ int check_samples(struct recording *rec, const struct team *team, int event, int
 		else
 			w = truth_by_time(team, r, &truth);
 		if (!w || check_owner(r, w, streams) ||
-		    check_counts(rec, event, r->ring, &r->counts, truth, flags))
+		    check_counts(rec, event, r->lane, &r->counts, truth, flags))
 			return blame(r);
 		nr_samples[w->index]++;
 	}
@@ -283,9 +288,9 @@ int check_samples(struct recording *rec, const struct team *team, int event, int
 	return 0;
 }
 
-static int read_event(const struct recording *rec, int event, int cpu, struct counts *counts)
+static int read_event(const struct recording *rec, int event, int lane, struct counts *counts)
 {
-	int err = recording_read(rec, event, cpu, counts);
+	int err = recording_read(rec, event, lane, counts);
 
 	return err ? complain("cannot read event %d: %s", event, strerror(-err)) : 0;
 }
@@ -293,23 +298,24 @@ static int read_event(const struct recording *rec, int event, int cpu, struct co
 int check_totals(struct recording *rec, const struct team *team, int event)
 {
 	struct counts counts;
-	int cpu;
+	int lane;
 
-	for (cpu = 0; cpu < nr_cpus(); cpu++) {
-		if (read_event(rec, event, cpu, &counts) ||
-		    check_counts(rec, event, cpu, &counts, settled(team_count(team, cpu)), EXACT))
-			return complain("in read() of event %d on CPU %d", event, cpu_id(cpu));
+	for (lane = 0; lane < nr_lanes(); lane++) {
+		if (read_event(rec, event, lane, &counts) ||
+		    check_counts(rec, event, lane, &counts, settled(team_count(team, lane)), EXACT))
+			return complain("in read() of event %d in lane %d", event, lane);
 	}
 	return recording_drain(rec);
 }
 
-/* Of the samples that come before @r for the same thread, event and CPU, the last. */
-static const struct record *previous_sample(const struct recording *rec, const struct record *r)
+/* Of the samples that come before @end for the thread, event and lane of @r, the last. */
+static const struct record *previous_sample(const struct recording *rec, const struct record *r,
+					    const struct record *end)
 {
-	const struct record *s = r;
+	const struct record *s = end;
 
 	while (s-- > rec->record) {
-		if (s->event != r->event || s->ring != r->ring || s->tid != r->tid)
+		if (s->event != r->event || s->lane != r->lane || s->tid != r->tid)
 			continue;
 		if (s->header.type == PERF_RECORD_SAMPLE)
 			return s;
@@ -320,17 +326,17 @@ static const struct record *previous_sample(const struct recording *rec, const s
 	return NULL;
 }
 
-static int check_exit_record(const struct recording *rec, const struct record *r,
-			     const struct worker *w)
+static int check_report(const struct recording *rec, const struct record *r,
+			const struct worker *w, const struct record *end)
 {
-	const struct record *sample = previous_sample(rec, r);
+	const struct record *sample = previous_sample(rec, r, end);
 
 	if (r->pid != w->pid || r->body.pid != w->pid || r->body.tid != w->tid)
 		return complain("worker %d is %d/%d, not %u/%u with pid %u in the trailer",
 				w->index, w->pid, w->tid, r->body.pid, r->body.tid, r->pid);
 	if (sample && sample->stream_id != r->stream_id)
 		return complain("its samples have stream %llu", sample->stream_id);
-	return check_counts(rec, r->event, r->ring, &r->counts, settled(w->count[r->ring]), EXACT);
+	return check_counts(rec, r->event, r->lane, &r->counts, settled(w->count[r->lane]), EXACT);
 }
 
 int check_exit_records(struct recording *rec, const struct team *team, int event)
@@ -338,7 +344,7 @@ int check_exit_records(struct recording *rec, const struct team *team, int event
 	bool reported[MAX_WORKERS][MAX_CPUS] = {};
 	const struct worker *w;
 	const struct record *r;
-	int cpu;
+	int lane;
 
 	if (recording_drain(rec))
 		return -1;
@@ -347,43 +353,83 @@ int check_exit_records(struct recording *rec, const struct team *team, int event
 		if (r->event != event)
 			continue;
 		for_each_worker(w, team) {
-			if (w->tid == r->tid && w->exited && w->ran_on[r->ring] &&
-			    !reported[w->index][r->ring])
+			if (w->tid == r->tid && w->exited && w->ran_on[r->lane] &&
+			    !reported[w->index][r->lane])
 				break;
 		}
 		if (!w) {
 			complain("no such report is due");
 			return blame(r);
 		}
-		if (check_exit_record(rec, r, w))
+		if (check_report(rec, r, w, r))
 			return blame(r);
-		reported[w->index][r->ring] = true;
+		reported[w->index][r->lane] = true;
 	}
 
 	for_each_worker(w, team) {
-		for (cpu = 0; cpu < nr_cpus(); cpu++) {
-			if (w->exited && w->ran_on[cpu] && !reported[w->index][cpu])
-				return complain("worker %d did not report event %d on CPU %d",
-						w->index, event, cpu_id(cpu));
+		for (lane = 0; lane < nr_lanes(); lane++) {
+			if (w->exited && w->ran_on[lane] && !reported[w->index][lane])
+				return complain("worker %d did not report event %d in lane %d",
+						w->index, event, lane);
 		}
 	}
 	return 0;
+}
+
+static int check_live_worker(const struct recording *rec, const struct worker *w, int lane,
+			     const struct record *threads, int nr)
+{
+	int entries = 0, due = !w->exited && w->ran_on[lane];
+	const struct record *r;
+
+	for (r = threads; r < threads + nr; r++) {
+		if (r->tid != w->tid)
+			continue;
+		if (check_report(rec, r, w, rec->record + rec->nr_records))
+			return blame(r);
+		entries++;
+	}
+	if (entries != due)
+		return complain("worker %d has %d entries, expected %d", w->index, entries, due);
+	return 0;
+}
+
+int check_live_threads(struct recording *rec, const struct team *team, int event)
+{
+	int lane, nr, due, err = recording_drain(rec);
+	const struct worker *w;
+	struct record *threads;
+
+	for (lane = 0; lane < nr_lanes() && !err; lane++) {
+		nr = read_live_threads(rec, event, lane, &threads);
+		if (nr < 0)
+			err = complain("READ_THREADS: %s", strerror(-nr));
+		due = 0;
+		for_each_worker(w, team) {
+			err = err ?: check_live_worker(rec, w, lane, threads, nr);
+			due += !w->exited && w->ran_on[lane];
+		}
+		if (!err && nr != due)
+			err = complain("%d entries, expected %d", nr, due);
+		free(threads);
+	}
+	return err;
 }
 
 int check_balance(struct recording *rec, int event)
 {
 	const struct record *r;
 	struct counts rest;
-	int cpu, i;
+	int lane, i;
 
 	if (recording_drain(rec))
 		return -1;
 
-	for (cpu = 0; cpu < nr_cpus(); cpu++) {
-		if (read_event(rec, event, cpu, &rest))
+	for (lane = 0; lane < nr_lanes(); lane++) {
+		if (read_event(rec, event, lane, &rest))
 			return -1;
 		for_each_record(r, rec, PERF_RECORD_READ) {
-			if (r->event != event || r->ring != cpu)
+			if (r->event != event || r->lane != lane)
 				continue;
 			rest.running -= r->counts.running;
 			for (i = 0; i < MAX_MEMBERS; i++)
@@ -392,11 +438,11 @@ int check_balance(struct recording *rec, int event)
 
 		/* Not time_enabled: that also passes on CPUs that a thread never ran on. */
 		if (rest.running)
-			return complain("CPU %d: time_running is off by %lld", cpu_id(cpu),
+			return complain("lane %d: time_running is off by %lld", lane,
 					rest.running);
 		for (i = 0; i < MAX_MEMBERS; i++) {
 			if (rest.member[i].value)
-				return complain("CPU %d: member %d is off by %lld", cpu_id(cpu), i,
+				return complain("lane %d: member %d is off by %lld", lane, i,
 						rest.member[i].value);
 		}
 	}
@@ -414,7 +460,7 @@ static int check_throttle_record(const struct recording *rec, const struct recor
 	for_each_sample(s, rec) {
 		bool same_thread = s->tid == r->tid, same_stream = s->stream_id == r->stream_id;
 
-		if (s->event == r->event && s->ring == r->ring && same_thread != same_stream)
+		if (s->event == r->event && s->lane == r->lane && same_thread != same_stream)
 			return complain("tid %u samples in stream %llu", s->tid, s->stream_id);
 	}
 	return 0;

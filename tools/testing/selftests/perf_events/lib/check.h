@@ -20,25 +20,28 @@ enum {
 };
 
 /*
- * Without a team to compare with: a stream belongs to one thread and CPU, its
+ * Without a team to compare with: a stream belongs to one thread and lane, its
  * counts and times do not fall, and a fault sampler advances by its period.
  */
 int check_streams(struct recording *rec, int event, int flags);
 
 /*
  * check_streams(), and: each sample has the tid and counts of the worker that
- * took it, a worker has one stream on each CPU, and a fault sampler took the
+ * took it, a worker has one stream in each lane, and a fault sampler took the
  * samples that were due and no others. Any other sampler needs team::timed.
  */
 int check_samples(struct recording *rec, const struct team *team, int event, int flags);
 
-/* On each CPU, read() gives the sum over all workers. */
+/* In each lane, read() gives the sum over all workers. */
 int check_totals(struct recording *rec, const struct team *team, int event);
 
-/* Each worker that exited has one report, of its own counts, from each CPU that it ran on. */
+/* Each worker that exited has one report, of its own counts, from each lane that it ran in. */
 int check_exit_records(struct recording *rec, const struct team *team, int event);
 
-/* On each CPU, the exit records of @event add up to what read() gives, times included. */
+/* Each live worker has one entry from READ_THREADS, likewise. None may fault meanwhile. */
+int check_live_threads(struct recording *rec, const struct team *team, int event);
+
+/* In each lane, the exit records of @event add up to what read() gives, times included. */
 int check_balance(struct recording *rec, int event);
 
 /* Each throttle record names the stream of the thread that it was written for. */

@@ -17,7 +17,7 @@ enum {
 
 /* A record or a total, without what differs from run to run: ids, addresses and time. */
 struct outcome {
-	__u64 type, worker, cpu, event, page, nr;
+	__u64 type, worker, lane, event, page, nr;
 	__u64 value[MAX_MEMBERS];
 };
 
@@ -113,7 +113,7 @@ static int random_ioctl(struct game *game)
 	case 2:
 		return ledger_ioctl(ledger, event, PERF_EVENT_IOC_RESET, scope);
 	case 3:
-		if (!rec->event[event].attr.sample_period)
+		if (routed || !rec->event[event].attr.sample_period)
 			return 0;
 		if (event == EXTRA_LEADER)
 			period *= rec->event[event].attr.sample_period / 4;
@@ -153,13 +153,14 @@ static int random_operation(struct game *game)
 	return 0;
 }
 
-static struct outcome *add_outcome(struct run *run, int event, int cpu, const struct counts *counts)
+static struct outcome *add_outcome(struct run *run, int event, int lane,
+				   const struct counts *counts)
 {
 	struct outcome *outcome = &run->outcome[run->nr++];
 	int i;
 
 	outcome->event = event;
-	outcome->cpu = cpu;
+	outcome->lane = lane;
 	outcome->nr = counts->nr;
 	for (i = 0; i < MAX_MEMBERS; i++)
 		outcome->value[i] = counts->member[i].value;
@@ -181,17 +182,17 @@ static int collect(struct game *game, struct run *run)
 	struct counts total;
 	struct worker *w;
 	struct record *r;
-	int cpu;
+	int lane;
 
 	run->nr = 0;
-	run->outcome = calloc(rec->nr_records + nr_cpus(), sizeof(*run->outcome));
+	run->outcome = calloc(rec->nr_records + nr_lanes(), sizeof(*run->outcome));
 	if (!run->outcome)
 		die("calloc");
 
 	for (r = rec->record; r < rec->record + rec->nr_records; r++) {
 		if (r->event >= EXTRA_LEADER && throttles(game))
 			continue;
-		outcome = add_outcome(run, r->event, r->ring, &r->counts);
+		outcome = add_outcome(run, r->event, r->lane, &r->counts);
 		outcome->type = r->header.type;
 		for_each_worker(w, game->team) {
 			if (w->tid != r->tid)
@@ -201,10 +202,10 @@ static int collect(struct game *game, struct run *run)
 				outcome->page = (r->addr - (unsigned long)w->arena) / page_size();
 		}
 	}
-	for (cpu = 0; cpu < nr_cpus(); cpu++) {
-		if (recording_read(rec, LEADER, cpu, &total))
+	for (lane = 0; lane < nr_lanes(); lane++) {
+		if (recording_read(rec, LEADER, lane, &total))
 			return complain("cannot read the group");
-		add_outcome(run, LEADER, cpu, &total);
+		add_outcome(run, LEADER, lane, &total);
 	}
 	qsort(run->outcome, run->nr, sizeof(*run->outcome), compare_outcomes);
 	return 0;
@@ -233,7 +234,7 @@ static int play(struct game *game, __u64 seed, long level, struct run *run)
 
 	team_free(team);
 	recording_free(rec);
-	recording_init(rec, team_init(team)->tid);
+	team_init(team, rec);
 	ledger_init(&game->ledger, rec, team);
 	game->seed = seed;
 	if (change_setting(FAST_SWITCH, level) || open_events(rec) || open_extra_group(game))
@@ -260,8 +261,8 @@ static int play(struct game *game, __u64 seed, long level, struct run *run)
 
 static void print_outcome(const char *path, const struct outcome *o)
 {
-	complain("%s: type %llu, worker %llu, CPU %llu, event %llu, page %llu: %llu %llu %llu %llu",
-		 path, o->type, o->worker, o->cpu, o->event, o->page, o->value[0], o->value[1],
+	complain("%s: type %llu, worker %llu, lane %llu, event %llu, page %llu: %llu %llu %llu %llu",
+		 path, o->type, o->worker, o->lane, o->event, o->page, o->value[0], o->value[1],
 		 o->value[2], o->value[3]);
 }
 

@@ -47,6 +47,15 @@ struct perf_event_attr fault_sampler(__u64 period)
 	return sampler_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS, period);
 }
 
+struct perf_event_attr output_attr(void)
+{
+	struct perf_event_attr attr = sw_counter(PERF_COUNT_SW_DUMMY);
+
+	attr.inherit = 0;
+	attr.disabled = 1;
+	return attr;
+}
+
 struct perf_event_attr reporting(struct perf_event_attr attr)
 {
 	attr.inherit_stat = 1;

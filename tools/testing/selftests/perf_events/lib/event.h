@@ -15,6 +15,8 @@ struct perf_event_attr sampler_attr(__u32 type, __u64 config, __u64 period);
 
 struct perf_event_attr sw_counter(__u64 config);
 struct perf_event_attr fault_sampler(__u64 period);
+/* An event that does nothing but own a ring. */
+struct perf_event_attr output_attr(void);
 /* @attr, with a PERF_RECORD_READ from each thread that exits. */
 struct perf_event_attr reporting(struct perf_event_attr attr);
 

@@ -18,9 +18,6 @@ long fast_switches(void)
 
 static bool may_be_fast(const struct perf_event_attr *attr, long level)
 {
-	if ((attr->read_format & FORMAT_TIMES) &&
-	    (attr->inherit_stat || (attr->sample_type & PERF_SAMPLE_READ)))
-		return false;
 	if (attr->type == PERF_TYPE_HARDWARE)
 		return level >= HARDWARE_LEVEL;
 	return attr->type == PERF_TYPE_SOFTWARE && level >= FAST_DEFAULT;

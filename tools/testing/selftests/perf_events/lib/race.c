@@ -15,15 +15,15 @@ static int read_group(struct recording *rec, int iteration)
 {
 	static __u64 previous[MAX_CPUS];
 	struct counts counts;
-	int cpu, err;
+	int lane, err;
 
-	for (cpu = 0; cpu < nr_cpus(); cpu++) {
-		err = recording_read(rec, 0, cpu, &counts);
+	for (lane = 0; lane < nr_lanes(); lane++) {
+		err = recording_read(rec, 0, lane, &counts);
 		if (err)
 			return err;
-		if (iteration && counts.member[1].value < previous[cpu])
+		if (iteration && counts.member[1].value < previous[lane])
 			return -ERANGE;
-		previous[cpu] = counts.member[1].value;
+		previous[lane] = counts.member[1].value;
 	}
 	return 0;
 }

@@ -177,6 +177,16 @@ static void take_side_band(struct cursor *c, const struct perf_event_attr *attr,
 	take_id(c, trailer & PERF_SAMPLE_IDENTIFIER, r);
 }
 
+size_t counts_size(__u64 read_format, __u64 nr)
+{
+	size_t times = __builtin_popcountll(read_format & FORMAT_TIMES);
+	size_t member = 1 + !!(read_format & PERF_FORMAT_ID) + !!(read_format & PERF_FORMAT_LOST);
+
+	if (read_format & PERF_FORMAT_GROUP)
+		return (1 + times + nr * member) * sizeof(__u64);
+	return (times + member) * sizeof(__u64);
+}
+
 int parse_counts(const void *data, size_t size, __u64 read_format, struct counts *counts)
 {
 	struct cursor c = { .pos = data, .left = size };

@@ -54,8 +54,12 @@ struct record {
 
 	/* Where it came from; not set by the parser. */
 	int event;
-	int ring;
+	int lane;
+	size_t serial;		/* in the order of reading */
 };
+
+/* The size of a struct read_format for a group of @nr. */
+size_t counts_size(__u64 read_format, __u64 nr);
 
 /* These return 0, or -1 unless the data has exactly the size that its attr implies. */
 int parse_counts(const void *data, size_t size, __u64 read_format, struct counts *counts);

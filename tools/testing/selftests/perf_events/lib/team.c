@@ -62,7 +62,7 @@ static int worker_main(void *arg)
 	for (;;) {
 		take_baton(&w->baton);
 		step = team->script[team->next_step++];
-		w->ran_on[w->cpu] = true;
+		w->ran_on[lane_of(w->cpu)] = true;
 
 		if (!step.action) {
 			pass_baton(team);
@@ -113,6 +113,7 @@ void team_take_turns(struct team *team, int rounds)
 
 void team_run(struct team *team)
 {
+	recording_route(team->rec);
 	pass_baton(team);
 	take_baton(&team->baton);
 	team->nr_steps = 0;
@@ -333,7 +334,7 @@ static void make_resident(void)
 	clock_ns(CLOCK_MONOTONIC);
 }
 
-struct worker *team_init(struct team *team)
+struct worker *team_init(struct team *team, struct recording *rec)
 {
 	struct worker *first;
 
@@ -345,6 +346,8 @@ struct worker *team_init(struct team *team)
 
 	first = new_worker(team, SIGCHLD);
 	clone_worker(first);
+	recording_init(rec, first->tid);
+	team->rec = rec;
 	worker_do(first, act_touch, 0);
 	team_run(team);
 	return first;
@@ -380,13 +383,13 @@ void team_reset_counts(struct team *team)
 	}
 }
 
-__u64 team_count(const struct team *team, int cpu)
+__u64 team_count(const struct team *team, int lane)
 {
 	const struct worker *w;
 	__u64 sum = 0;
 
 	for_each_worker(w, team)
-		sum += w->count[cpu];
+		sum += w->count[lane];
 	return sum;
 }
 
@@ -403,6 +406,8 @@ static long slice(const struct team *team)
 
 void act_touch(struct worker *w, long pages)
 {
+	int lane = lane_of(w->cpu);
+
 	if (pages > w->max_touches - w->nr_touches)
 		die("worker %d is out of pages", w->index);
 
@@ -411,10 +416,10 @@ void act_touch(struct worker *w, long pages)
 
 		t->cpu = w->cpu;
 		t->counted = !w->team->disabled;
-		w->count[w->cpu] += t->counted;
-		w->progress[w->cpu] += t->counted;
-		t->count = w->count[w->cpu];
-		t->progress = w->progress[w->cpu];
+		w->count[lane] += t->counted;
+		w->progress[lane] += t->counted;
+		t->count = w->count[lane];
+		t->progress = w->progress[lane];
 		t->period = w->period;
 		t->spins = w->spins;
 
@@ -429,7 +434,7 @@ void act_move(struct worker *w, long cpu)
 {
 	pin_to(cpu);
 	w->cpu = cpu;
-	w->ran_on[cpu] = true;
+	w->ran_on[lane_of(cpu)] = true;
 }
 
 void act_spin(struct worker *w, long spins)

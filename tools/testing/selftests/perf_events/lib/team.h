@@ -18,7 +18,7 @@
 
 #include <sys/types.h>
 
-#include "sys.h"
+#include "recording.h"
 
 #define MAX_WORKERS	64
 #define SPARE_TOUCHES	200
@@ -27,7 +27,7 @@
 struct touch {
 	int cpu;
 	bool counted;
-	__u32 count;		/* the worker's count on @cpu, with this fault */
+	__u32 count;		/* the worker's count in @cpu's lane, with this fault */
 	__u32 progress;		/* the same, since the period was last set */
 	__u32 period;		/* worker::period */
 	__u64 before, after;	/* CLOCK_MONOTONIC, with team::timed */
@@ -42,7 +42,7 @@ struct worker {
 	bool exited;
 	__u64 exit_time;	/* when worker_exit() saw it gone, with team::timed */
 	int cpu;
-	bool ran_on[MAX_CPUS];
+	bool ran_on[MAX_CPUS];	/* by lane, like @count and @progress */
 
 	char *arena;		/* fault i is taken on page i, and logged in touch[i] */
 	struct touch *touch;
@@ -68,6 +68,7 @@ struct team {
 	bool sliced;
 	bool roam;		/* team_churn() also migrates */
 
+	struct recording *rec;
 	int nr_workers;
 	struct worker worker[MAX_WORKERS];
 
@@ -96,8 +97,11 @@ static inline struct worker *next_worker(struct worker_iter *iter)
 #define for_each_child(w, team) \
 	for (struct worker_iter __iter = { team, 1 }; (w = next_worker(&__iter));)
 
-/* Moves the caller to CPU 0, and returns the first worker: a process on that CPU. */
-struct worker *team_init(struct team *team);
+/*
+ * Moves the caller to CPU 0, and returns the first worker: a process on that CPU.
+ * @rec becomes an empty recording of it.
+ */
+struct worker *team_init(struct team *team, struct recording *rec);
 /* Kills the workers that are left. */
 void team_free(struct team *team);
 
@@ -140,8 +144,8 @@ int process_wait(struct worker *w);
 bool team_busy(struct team *team);
 /* Account for PERF_EVENT_IOC_RESET. */
 void team_reset_counts(struct team *team);
-/* The counted faults of all workers on @cpu. */
-__u64 team_count(const struct team *team, int cpu);
+/* The counted faults of all workers in @lane. */
+__u64 team_count(const struct team *team, int lane);
 
 void act_touch(struct worker *w, long pages);
 void act_move(struct worker *w, long cpu);

@@ -83,7 +83,7 @@ int ledger_starve(struct ledger *ledger, int leader, struct worker *w, int fault
 	if (!err) {
 		change = begin_change(ledger, STARVED, leader);
 		change->worker = w;
-		change->cpu = w->cpu;
+		change->lane = lane_of(w->cpu);
 		worker_do(w, act_touch, faults);
 		team_run(ledger->team);
 	}

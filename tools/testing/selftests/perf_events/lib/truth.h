@@ -27,7 +27,7 @@ struct change {
 	enum { ENABLED, DISABLED, ZEROED, CLOSED, STARVED } kind;
 	__u64 events;			/* a bit for each */
 	const struct worker *worker;	/* with STARVED: the only one affected, */
-	int cpu;			/* and where */
+	int lane;			/* and where */
 	__u64 before, after;
 };
 

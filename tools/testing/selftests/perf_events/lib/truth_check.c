@@ -11,11 +11,11 @@ struct range {
 	__u64 min, max;
 };
 
-/* One worker's share of one event on one CPU. */
+/* One worker's share of one event in one lane. */
 struct share {
 	struct ledger *ledger;
 	const struct worker *w;
-	int event, cpu;
+	int event, lane;
 	/* First what fault i counts for; then what the faults before it do. */
 	struct range *count;
 };
@@ -29,7 +29,7 @@ static bool counts_faults(const struct perf_event_attr *attr)
 static bool concerns(const struct change *c, const struct share *s, int event)
 {
 	return (c->events >> event & 1) &&
-	       (c->kind != STARVED || (c->worker == s->w && c->cpu == s->cpu));
+	       (c->kind != STARVED || (c->worker == s->w && c->lane == s->lane));
 }
 
 /* Whether @c turns @event on or off. A leader that is closed stops holding its siblings back. */
@@ -135,7 +135,7 @@ static bool is_own(const struct share *s, const struct record *r)
 {
 	const struct event *event = s->ledger->rec->event;
 
-	return r->tid == s->w->tid && r->ring == s->cpu &&
+	return r->tid == s->w->tid && r->lane == s->lane &&
 	       event[r->event].leader == event[s->event].leader;
 }
 
@@ -167,7 +167,7 @@ static void work_out(struct share *s)
 	__u32 i;
 
 	for (i = 0; i < s->w->nr_touches; i++) {
-		s->count[i].min = s->w->touch[i].cpu == s->cpu;
+		s->count[i].min = lane_of(s->w->touch[i].cpu) == s->lane;
 		s->count[i].max = s->count[i].min;
 	}
 	apply_switches(s, s->event);
@@ -254,13 +254,13 @@ static int compare_final(struct ledger *ledger, __u64 value, struct range range)
 }
 
 /* What @counts, as @reader gives them, hold for @event; or NULL. */
-static const __u64 *value_in(const struct recording *rec, int reader, int cpu,
+static const __u64 *value_in(const struct recording *rec, int reader, int lane,
 			     const struct counts *counts, int event)
 {
 	int i;
 
 	for (i = 0; i < counts->nr && i < MAX_MEMBERS; i++) {
-		if (recording_member(rec, reader, cpu, counts, i) == event)
+		if (recording_member(rec, reader, lane, counts, i) == event)
 			return &counts->member[i].value;
 	}
 	return NULL;
@@ -283,7 +283,7 @@ static int check_share(struct share *s)
 	const __u64 *value;
 
 	for (r = rec->record; r < rec->record + rec->nr_records; r++) {
-		value = is_own(s, r) ? value_in(rec, r->event, s->cpu, &r->counts, s->event) : NULL;
+		value = is_own(s, r) ? value_in(rec, r->event, s->lane, &r->counts, s->event) : NULL;
 		if (!value)
 			continue;
 		if (r->header.type == PERF_RECORD_READ) {
@@ -301,23 +301,23 @@ static int check_share(struct share *s)
 	return 0;
 }
 
-static int check_total(struct ledger *ledger, int event, int cpu, struct range total)
+static int check_total(struct ledger *ledger, int event, int lane, struct range total)
 {
 	const __u64 *value;
 	struct counts counts;
-	int err = recording_read(ledger->rec, event, cpu, &counts);
+	int err = recording_read(ledger->rec, event, lane, &counts);
 
 	if (err)
 		return complain("cannot read: %s", strerror(-err));
-	value = value_in(ledger->rec, event, cpu, &counts, event);
+	value = value_in(ledger->rec, event, lane, &counts, event);
 	if (!value)
 		return complain("the event is missing from its own read()");
 	return compare_final(ledger, *value, total) ? complain("in read()") : 0;
 }
 
-static int check_event(struct ledger *ledger, int event, int cpu)
+static int check_event(struct ledger *ledger, int event, int lane)
 {
-	struct share s = { .ledger = ledger, .event = event, .cpu = cpu };
+	struct share s = { .ledger = ledger, .event = event, .lane = lane };
 	struct range total = {};
 	int err;
 
@@ -333,7 +333,7 @@ static int check_event(struct ledger *ledger, int event, int cpu)
 		if (err)
 			return complain("of worker %d", s.w->index);
 	}
-	return ledger->rec->event[event].closed ? 0 : check_total(ledger, event, cpu, total);
+	return ledger->rec->event[event].closed ? 0 : check_total(ledger, event, lane, total);
 }
 
 static void print_changes(const struct ledger *ledger)
@@ -348,7 +348,7 @@ static void print_changes(const struct ledger *ledger)
 
 int ledger_check(struct ledger *ledger)
 {
-	int event, cpu;
+	int event, lane;
 
 	memset(&ledger->evidence, 0, sizeof(ledger->evidence));
 	if (recording_drain(ledger->rec))
@@ -357,10 +357,10 @@ int ledger_check(struct ledger *ledger)
 	for (event = 0; event < ledger->rec->nr_events; event++) {
 		if (!counts_faults(&ledger->rec->event[event].attr))
 			continue;
-		for (cpu = 0; cpu < nr_cpus(); cpu++) {
-			if (!check_event(ledger, event, cpu))
+		for (lane = 0; lane < nr_lanes(); lane++) {
+			if (!check_event(ledger, event, lane))
 				continue;
-			complain("for event %d on CPU %d", event, cpu_id(cpu));
+			complain("for event %d in lane %d", event, lane);
 			print_changes(ledger);
 			return -1;
 		}
