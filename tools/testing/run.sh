@@ -23,11 +23,14 @@ on_each() {
 selftests() {
 	local on="$BASE $ARCH" dir=/opt/selftests
 	local slow='echo 0 >/proc/sys/kernel/perf_event_fast_switch'
+	local routed='export PERF_EVENTS_TEST_ROUTED=1' race=
 	local -x PARTS=selftests ICOUNT=0
 
 	suite "selftests, $on" "$VM/run.sh" "$(each "$dir/inherit_!(hw*)")"
 	suite "selftests, slow switch, $on" "$VM/run.sh" "$slow; $(each "$dir/inherit_!(hw*|fast*)")"
-	[ "$ARCH" != arm64 ] || suite "PMU races, $on" "$VM/run.sh" "$(each "$dir/inherit_hw_race*")"
+	[ "$ARCH" = arm64 ] && race=$dir/inherit_hw_race
+	[ -z "$race" ] || suite "PMU races, $on" "$VM/run.sh" "$(each "$race")"
+	suite "selftests, routed, $on" "$VM/run.sh" "$routed; $(each "$dir/inherit_!(hw*|route*) $race")"
 }
 
 pmu_selftests() {
@@ -38,6 +41,8 @@ pmu_selftests() {
 	command=$(each '/opt/selftests/inherit_hw!(_race*)')
 	queue "PMU selftests, $BASE $ARCH" "$VM/run.sh" "$command"
 	NMI=0 queue "PMU selftests, no NMI, $BASE $ARCH" "$VM/run.sh" "$command"
+	queue "PMU selftests, routed, $BASE $ARCH" "$VM/run.sh" \
+		"export PERF_EVENTS_TEST_ROUTED=1; $(each '/opt/selftests/inherit_hw!(_race*|_change)')"
 }
 
 # A debug kernel takes too long to build for this to be the default.
@@ -65,7 +70,7 @@ real_programs() {
 
 short_perf() {
 	local on="$BASE $ARCH"
-	local -x PARTS="tool bench perf"
+	local -x PARTS="tool stock-tool bench perf"
 
 	has_whole_suite ||
 		ICOUNT=0 queue "perf, $on" "$VM/run.sh" "$(each '/opt/perf/test_@(record|totals).sh')"
