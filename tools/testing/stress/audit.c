@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What must hold of the records, beyond being well formed. */
+#include "lib/live.h"
 #include "stress.h"
 
 /* The latest record with counts that a stream has had. A free slot has id 0. */
@@ -8,7 +9,7 @@ struct stream {
 	int event, lane;
 	__u32 pid, tid;
 	bool reported;
-	__u64 time;
+	__u64 time, period;
 	struct counts counts;
 };
 
@@ -96,20 +97,35 @@ static int audit_period(const struct round *round, const struct record *r)
 	return 0;
 }
 
-static int audit_stream(struct round *round, const struct record *r)
+/* With no record lost since the latest, a window follows a long period. */
+static int audit_window(const struct round *round, const struct stream *s, const struct record *r)
 {
-	struct stream *s = find_stream(round, r->stream_id);
+	const struct perf_event_attr *attr = &round->rec.event[r->event].attr;
+	const struct member *now = find_member(&r->counts, r->id);
+	const struct member *before = find_member(&s->counts, r->id);
+	__u64 window = round->account[r->event].window, usual = attr->sample_period;
 
-	if (!s->id) {
-		*s = (struct stream){ r->stream_id, r->event, r->lane, r->pid, r->tid };
-		round->nr_streams++;
-	}
+	if (!window || r->header.type != PERF_RECORD_SAMPLE)
+		return 0;
+	count(&totals->windows, r->period == window);
+	if (round->disturbed)
+		return 0;
 
+	if (r->period == window && s->period == window && before && now->lost == before->lost)
+		return complain("two windows in a row");
+	if (r->period != window && !attr->freq &&
+	    (r->period < usual - usual / 8 || r->period > usual + usual / 8 + window))
+		return complain("a period of %llu, with window %llu", r->period, window);
+	return 0;
+}
+
+/* Can @r come after what @s has had? */
+static int audit_next(const struct round *round, const struct stream *s, const struct record *r)
+{
 	/* A thread that execs takes the tid of its leader. */
 	if (s->event != r->event || s->lane != r->lane || s->pid != r->pid ||
 	    (s->tid != r->tid && r->tid != r->pid))
 		return complain("the stream belonged to event %d, %u/%u", s->event, s->pid, s->tid);
-	s->tid = r->tid;
 	if (!r->counts.nr)
 		return 0;
 
@@ -120,11 +136,27 @@ static int audit_stream(struct round *round, const struct record *r)
 		return complain("ran for %llu of %llu ns, and before for %llu of %llu",
 				r->counts.running, r->counts.enabled, s->counts.running,
 				s->counts.enabled);
-	if (audit_members(round, s, r) || audit_period(round, r))
+	return audit_members(round, s, r) ?: audit_period(round, r) ?: audit_window(round, s, r);
+}
+
+static int audit_stream(struct round *round, const struct record *r)
+{
+	struct stream *s = find_stream(round, r->stream_id);
+
+	if (!s->id) {
+		*s = (struct stream){ r->stream_id, r->event, r->lane, r->pid, r->tid };
+		round->nr_streams++;
+	}
+
+	if (audit_next(round, s, r))
 		return -1;
+	s->tid = r->tid;
+	if (!r->counts.nr)
+		return 0;
 
 	s->reported = r->header.type == PERF_RECORD_READ;
 	s->time = r->time;
+	s->period = r->period;
 	s->counts = r->counts;
 	return 0;
 }
@@ -162,22 +194,64 @@ static int audit_record(struct round *round, const struct record *r)
 	}
 }
 
+/*
+ * A routed stream spans the rings, which are read one by one. A record that is older
+ * than the reading has all its forerunners there, and the rest wait for the next.
+ */
 int audit_records(struct round *round)
 {
+	__u64 until = routed ? clock_ns(CLOCK_MONOTONIC) : ~0ULL;
 	struct recording *rec = &round->rec;
 	const struct record *r;
+	size_t nr;
 
 	if (recording_drain(rec))
 		return -1;
-	for (r = rec->record; r < rec->record + rec->nr_records; r++) {
+	for (nr = 0; nr < rec->nr_records && rec->record[nr].time <= until; nr++) {
+		r = &rec->record[nr];
 		if (audit_record(round, r))
 			return complain("in record type %u: event %d, CPU %u, %u/%u, stream %llu",
 					r->header.type, r->event, r->cpu, r->pid, r->tid,
 					r->stream_id);
 	}
-	count(&totals->records, rec->nr_records);
-	rec->nr_records = 0;
+	count(&totals->records, nr);
+	rec->nr_records -= nr;
+	memmove(rec->record, rec->record + nr, rec->nr_records * sizeof(*r));
 	return 0;
+}
+
+/* An entry is newer than every record that has been audited, but not than those to come. */
+static int audit_entry(struct round *round, const struct record *threads, const struct record *r)
+{
+	struct stream fresh = { r->stream_id, r->event, r->lane, r->pid, r->tid };
+	const struct stream *s = find_stream(round, r->stream_id);
+
+	for (; threads < r; threads++) {
+		if (threads->stream_id == r->stream_id)
+			return complain("the stream has two entries");
+	}
+	return audit_next(round, s->id ? s : &fresh, r);
+}
+
+int audit_live_threads(struct round *round, int event, int lane)
+{
+	const struct perf_event_attr *attr = &round->rec.event[event].attr;
+	struct record *threads, *r;
+	int nr = read_live_threads(&round->rec, event, lane, &threads), err = 0;
+
+	if (!attr->inherit_stat && !(attr->sample_type & PERF_SAMPLE_READ))
+		err = nr == -EINVAL ? 0 : complain("READ_THREADS of a plain event gave %d", nr);
+	else if (nr < 0 && !(nr == -ECHILD && round->disturbed))
+		err = complain("READ_THREADS of event %d: %s", event, strerror(-nr));
+
+	for (r = threads; r - threads < nr && !err; r++) {
+		if (audit_entry(round, threads, r))
+			err = complain("in a live thread: event %d, %u/%u, stream %llu", event,
+				       r->pid, r->tid, r->stream_id);
+		count(&totals->live_threads, 1);
+	}
+	free(threads);
+	return err;
 }
 
 /* With losses, the reports may fall short of the total. They may never exceed it. */
@@ -188,19 +262,19 @@ static int compare(const char *what, __u64 reported, __u64 total, bool complete)
 	return 0;
 }
 
-static int balance(struct round *round, int event, int cpu)
+static int balance(struct round *round, int event, int lane)
 {
-	const struct counts *sum = &round->account[event].reported[cpu];
+	const struct counts *sum = &round->account[event].reported[lane];
 	struct counts total;
 	bool complete;
 	int i, member;
 
-	if (recording_read(&round->rec, event, cpu, &total))
+	if (recording_read(&round->rec, event, lane, &total))
 		return complain("cannot read");
 	complete = !total.member[0].lost;
 
 	for (i = 0; i < nr_members(&total); i++) {
-		member = recording_member(&round->rec, event, cpu, &total, i);
+		member = recording_member(&round->rec, event, lane, &total, i);
 		if (member < 0)
 			return complain("member %d has the wrong id", i);
 		/* RESET spares what has been reported, but it races with reporting. */
@@ -214,15 +288,14 @@ static int balance(struct round *round, int event, int cpu)
 
 int audit_balance(struct round *round)
 {
-	int event, cpu;
+	int event, lane;
 
 	for (event = 0; event < round->rec.nr_events; event++) {
 		if (!round->rec.event[event].attr.inherit_stat || round->account[event].unbalanced)
 			continue;
-		for (cpu = 0; cpu < nr_cpus(); cpu++) {
-			if (balance(round, event, cpu))
-				return complain("in the balance of event %d on CPU %d", event,
-						cpu_id(cpu));
+		for (lane = 0; lane < nr_lanes(); lane++) {
+			if (balance(round, event, lane))
+				return complain("in the balance of event %d in lane %d", event, lane);
 		}
 	}
 	return 0;

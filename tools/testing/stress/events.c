@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The random events of a round. */
+#include "lib/window.h"
 #include "stress.h"
 
 static const __u64 configs[] = {
@@ -80,6 +81,26 @@ static int add(struct round *round, struct perf_event_attr attr, int leader, pid
 	return event;
 }
 
+/* Before the storm, some samplers of time get a window. */
+static int add_member(struct round *round, struct perf_event_attr attr, int leader)
+{
+	__u64 window = (10 + random_below(&round->seed, 200)) * NSEC_PER_USEC;
+	int event;
+
+	if (!attr.sample_period || is_software(&attr, PERF_COUNT_SW_PAGE_FAULTS) ||
+	    one_in(&round->seed, 2))
+		return add(round, attr, leader, round->first);
+
+	attr.disabled = 1;
+	attr.sample_type |= PERF_SAMPLE_PERIOD;
+	event = add(round, attr, leader, round->first);
+	if (event < 0)
+		return event;
+	round->account[event].window = window;
+	return set_window(&round->rec, event, window) ?:
+	       recording_ioctl(&round->rec, event, PERF_EVENT_IOC_ENABLE, 0) ?: event;
+}
+
 /* The leader reports the group, whether it or a sibling samples. */
 static int add_group(struct round *round, bool on_faults)
 {
@@ -92,16 +113,16 @@ static int add_group(struct round *round, bool on_faults)
 		attr = random_counter(round);
 		attr.read_format |= PERF_FORMAT_GROUP;
 	}
-	leader = add(round, reporting(attr), NO_GROUP, round->first);
+	leader = add_member(round, reporting(attr), NO_GROUP);
 	ret = leader;
 	if (ret >= 0 && sibling_samples)
-		ret = add(round, sampler, leader, round->first);
+		ret = add_member(round, sampler, leader);
 	/* A clock among the siblings throttles the whole group. */
 	while (ret >= 0 && siblings--) {
 		attr = random_counter(round);
 		if (one_in(&round->seed, 4))
 			attr = random_sampler(round, false);
-		ret = add(round, attr, leader, round->first);
+		ret = add_member(round, attr, leader);
 	}
 	return ret;
 }
@@ -115,7 +136,7 @@ int open_initial_events(struct round *round)
 	round->with_times = one_in(seed, 6);
 	round->rec.ring_size = one_in(seed, 5) ? 0 : 1024 * 1024;
 
-	/* Event 0 owns the rings, and is neither closed nor reset. */
+	/* Event 0 has the rings for all, and is neither closed nor reset. */
 	attr.task = one_in(seed, 2);
 	ret = add(round, reporting(attr), NO_GROUP, round->first);
 	if (ret >= 0)
@@ -128,6 +149,7 @@ int open_initial_events(struct round *round)
 		attr.remove_on_exec = !attr.inherit_thread;
 		ret = add(round, attr, NO_GROUP, round->first);
 	}
+	recording_route(&round->rec);
 	return ret < 0 ? complain("cannot open an event: %s", strerror(-ret)) : 0;
 }
 
@@ -146,7 +168,7 @@ int open_late_event(struct round *round)
 	attr.inherit_stat = one_in(seed, 2);
 	attr.remove_on_exec = one_in(seed, 8);
 
-	if (!leader || rec->event[leader].closed) {
+	if (!leader || rec->event[leader].closed || routed) {
 		leader = NO_GROUP;
 		target = __atomic_load_n(&round->storm->breeder[random_below(seed, MAX_BREEDERS)],
 					 __ATOMIC_RELAXED) ?: round->first;
@@ -156,6 +178,7 @@ int open_late_event(struct round *round)
 
 	event = add(round, attr, leader, target);
 	if (event >= 0) {
+		recording_route(rec);
 		/* Tasks may have reported before it had a ring. */
 		round->account[event].unbalanced = true;
 		return 0;

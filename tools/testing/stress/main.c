@@ -122,6 +122,8 @@ static void print_totals(long fast_mark)
 	ksft_print_msg("%llu execs, %llu kills, %llu forks made to fail, %ld fast switches\n",
 		       totals->execs, totals->kills, totals->failed_forks,
 		       fast_switches() - fast_mark);
+	ksft_print_msg("%llu routed rounds, %llu windows, %llu live threads read\n",
+		       totals->routed_rounds, totals->windows, totals->live_threads);
 	ksft_print_msg("%llu exit records, %llu throttles, %llu records dropped\n",
 		       totals->exit_records, totals->throttles, totals->lost);
 }

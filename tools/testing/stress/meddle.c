@@ -22,18 +22,23 @@ static unsigned long random_scope(struct round *round)
 
 static int op_read(struct round *round, int event)
 {
-	int cpu = random_below(&round->seed, nr_cpus());
+	int lane = random_below(&round->seed, nr_lanes());
 	struct counts counts;
 	int err;
 
-	if (event_id(round->rec.event[event].fd[cpu]) != round->rec.event[event].id[cpu])
+	if (event_id(round->rec.event[event].fd[lane]) != round->rec.event[event].id[lane])
 		return complain("the id of event %d changed", event);
 
-	err = recording_read(&round->rec, event, cpu, &counts);
+	err = recording_read(&round->rec, event, lane, &counts);
 	/* A group cannot be read while a child has only part of it, as in fork and exit. */
 	if (err == -ECHILD && (round->rec.event[event].attr.read_format & PERF_FORMAT_GROUP))
 		return 0;
 	return expect_success("read", err);
+}
+
+static int op_read_threads(struct round *round, int event)
+{
+	return audit_live_threads(round, event, random_below(&round->seed, nr_lanes()));
 }
 
 static int op_refused_ioctls(struct round *round, int event)
@@ -51,28 +56,22 @@ static int op_refused_ioctls(struct round *round, int event)
 	return 0;
 }
 
-/* Turn something off, let the storm run, and turn it on again. */
-static int blink(struct round *round, int event, unsigned long off, unsigned long off_arg,
-		 unsigned long on, unsigned long on_arg)
-{
-	int err = recording_ioctl(&round->rec, event, off, off_arg);
-
-	usleep(random_below(&round->seed, 1000));
-	return err ?: recording_ioctl(&round->rec, event, on, on_arg);
-}
-
 static int op_disable(struct round *round, int event)
 {
 	unsigned long scope = random_scope(round);
+	int err = recording_ioctl(&round->rec, event, PERF_EVENT_IOC_DISABLE, scope);
 
-	return expect_success("DISABLE, ENABLE", blink(round, event, PERF_EVENT_IOC_DISABLE, scope,
-						       PERF_EVENT_IOC_ENABLE, scope));
+	usleep(random_below(&round->seed, 1000));
+	err = err ?: recording_ioctl(&round->rec, event, PERF_EVENT_IOC_ENABLE, scope);
+	return expect_success("DISABLE, ENABLE", err);
 }
 
 static int op_pause(struct round *round, int event)
 {
-	return expect_success("PAUSE_OUTPUT", blink(round, 0, PERF_EVENT_IOC_PAUSE_OUTPUT, 1,
-						    PERF_EVENT_IOC_PAUSE_OUTPUT, 0));
+	int err = recording_pause(&round->rec, true);
+
+	usleep(random_below(&round->seed, 1000));
+	return expect_success("PAUSE_OUTPUT", err ?: recording_pause(&round->rec, false));
 }
 
 static int op_period(struct round *round, int event)
@@ -80,7 +79,7 @@ static int op_period(struct round *round, int event)
 	const struct perf_event_attr *attr = &round->rec.event[event].attr;
 	__u64 value = attr->sample_period + random_below(&round->seed, 50);
 
-	if (!attr->sample_period)
+	if (!attr->sample_period || routed)
 		return 0;
 	if (!attr->freq)
 		value = attr->sample_period * (1 + random_below(&round->seed, 3));
@@ -118,14 +117,14 @@ static int op_close(struct round *round, int event)
 	return 0;
 }
 
-/* What an event would have written while it had no ring is not counted as lost. */
+/* What an unmapped ring held, or an event without one would have written, is not counted. */
 static int reattach(struct round *round, int event, int cpu)
 {
 	struct recording *rec = &round->rec;
 
 	unbalance_group(round, event);
-	if (event && !rec->event[event].closed &&
-	    ioctl(rec->event[event].fd[cpu], PERF_EVENT_IOC_SET_OUTPUT, rec->event[0].fd[cpu]))
+	if (event && !rec->event[event].closed && !routed &&
+	    ioctl(rec->event[event].fd[cpu], PERF_EVENT_IOC_SET_OUTPUT, rec->output[cpu]))
 		return expect_success("SET_OUTPUT", -errno);
 	return 0;
 }
@@ -134,7 +133,7 @@ static int op_redirect(struct round *round, int event)
 {
 	int cpu = random_below(&round->seed, nr_cpus());
 
-	if (!event)
+	if (!event || routed)
 		return 0;
 	if (ioctl(round->rec.event[event].fd[cpu], PERF_EVENT_IOC_SET_OUTPUT, -1L))
 		return expect_success("SET_OUTPUT", -errno);
@@ -148,7 +147,7 @@ static int op_remap(struct round *round, int event)
 	int i, err;
 
 	ring_unmap(&rec->ring[cpu]);
-	err = expect_success("mmap", ring_map(&rec->ring[cpu], rec->event[0].fd[cpu],
+	err = expect_success("mmap", ring_map(&rec->ring[cpu], rec->output[cpu],
 					      page_size() << random_below(&round->seed, 7)));
 	for (i = 0; i < rec->nr_events && !err; i++)
 		err = reattach(round, i, cpu);
@@ -161,6 +160,7 @@ static const struct operation {
 	bool harmless;
 } operations[] = {
 	{ op_read,		1, true },
+	{ op_read_threads,	2, true },
 	{ op_refused_ioctls,	4, true },
 	{ op_disable,		1 },
 	{ op_pause,		4 },

@@ -59,8 +59,8 @@ static int reap_storm(struct round *round)
 
 static void describe(const struct round *round)
 {
-	complain("operations %#x, rings of %zu bytes, first task %d", round->operations,
-		 round->rec.ring[0].size, round->first);
+	complain("operations %#x, rings of %zu bytes, first task %d%s", round->operations,
+		 round->rec.ring[0].size, round->first, routed ? ", routed" : "");
 	describe_events(&round->rec);
 }
 
@@ -73,6 +73,7 @@ static int run_round(struct storm *storm, __u64 seed)
 	round.seed = seed;
 	round.storm = storm;
 	round.first = storm_start(storm, split_seed(&round.seed));
+	routed = one_in(&round.seed, 2);
 	recording_init(&round.rec, round.first);
 	choose_operations(&round);
 
@@ -102,6 +103,7 @@ int run_rounds(__u64 seed)
 		if (run_round(storm, split_seed(&seed)))
 			return complain("in round %d", nr);
 		count(&totals->rounds, 1);
+		count(&totals->routed_rounds, routed);
 	}
 	return 0;
 }

@@ -16,14 +16,15 @@ static const struct scene {
 	const char *name, *hit;
 	int (*round)(struct stage *stage);
 	unsigned int min_hits;
-	bool needs_pmu;
+	bool needs_pmu, per_cpu;
 } scenes[] = {
 	{ "threads born during ENABLE and DISABLE", "ioctls among births", scene_births, 30 },
 	{ "faults during ENABLE, DISABLE and RESET", "counts that raced", scene_ioctls, 20 },
 	{ "fast switches after RESET of a plain event", "resets", scene_plain_reset, 8 },
 	{ "a pinned group that loses the PMU", "failures", scene_starved, 12, true },
 	{ "throttled groups", "faults while throttled", scene_throttled, 500 },
-	{ "an event limit on a throttled group", "limits with a throttle", scene_event_limit, 12 },
+	{ "an event limit on a throttled group", "limits with a throttle", scene_event_limit, 12,
+	  .per_cpu = true },
 };
 
 int stage_add(struct stage *stage, struct perf_event_attr attr, int leader)
@@ -94,6 +95,7 @@ static int run_round(const struct scene *scene, struct stage *stage)
 	if (err && err != -ENOENT)
 		return complain("cannot change the fast path: %s", strerror(-err));
 
+	routed = !scene->per_cpu && one_in(&stage->seed, 2);
 	stage->first = team_init(&stage->team, &stage->rec);
 	stage->rec.ring_size = RING_SIZE;
 	ledger_init(&stage->ledger, &stage->rec, &stage->team);
@@ -101,7 +103,7 @@ static int run_round(const struct scene *scene, struct stage *stage)
 	err = scene->round(stage);
 	if (err) {
 		describe_events(&stage->rec);
-		complain("with the fast switch at %ld", level);
+		complain("with the fast switch at %ld%s", level, routed ? ", routed" : "");
 	}
 	team_free(&stage->team);
 	recording_free(&stage->rec);

@@ -58,6 +58,8 @@ static int meddle_with_throttled(struct stage *stage, bool switching)
 		ledger_close(&stage->ledger, event);
 		return 0;
 	}
+	if (routed)
+		return 0;
 	err = recording_ioctl(rec, event, PERF_EVENT_IOC_PERIOD, (unsigned long)&period);
 	return err ? complain("PERIOD: %s", strerror(-err)) : 0;
 }

@@ -2,7 +2,8 @@
 /*
  * The torture driver. Several recorders each run one round after another. In a
  * round, a storm of tasks inherits a random set of events while the recorder
- * meddles with them and audits every record. Meanwhile CPUs come and go.
+ * meddles with them and audits every record. Half the rounds route their events.
+ * Meanwhile CPUs come and go.
  * Before that come the scenes of scene.h, in which the true counts are known.
  *
  * The seed fixes each round's events and the choices of its tasks; how they
@@ -27,6 +28,7 @@ struct totals {
 	__u64 rounds, lifetimes, execs, kills, failed_forks;
 	__u64 records, exit_records, throttles, lost;
 	__u64 operations, balances, hotplugs;
+	__u64 routed_rounds, windows, live_threads;
 	int stop;
 };
 
@@ -67,7 +69,8 @@ struct account {
 	pid_t target;
 	bool unbalanced;		/* its reports need not add up */
 	__u64 reset_time;		/* when the latest RESET returned */
-	struct counts reported[MAX_CPUS];
+	__u64 window;
+	struct counts reported[MAX_CPUS];	/* by lane */
 };
 
 struct round {
@@ -103,6 +106,7 @@ int meddle(struct round *round);
 
 /* audit.c */
 int audit_records(struct round *round);
+int audit_live_threads(struct round *round, int event, int lane);
 int audit_balance(struct round *round);
 
 /* round.c and machine.c: these run until stopping(). */
