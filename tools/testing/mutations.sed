@@ -25,7 +25,7 @@ s/^\tslot->count = local64_read/\tif (perf_mutation != 3) slot->count = local64_
 
 # The PMU runs during the handover.
 # 5 inherit_hw_switch members_change_threads_at_one_count
-s/ && !\*pmu\) /&if (perf_mutation != 5) /
+s/!is_software_event\(event\) && !h->pmu/& \&\& perf_mutation != 5/
 
 # An NMI in the switch samples at once.
 # 6 inherit_hw_switch overflow_in_a_switch_stays_with_its_thread
@@ -55,3 +55,20 @@ s/^\tif \(event->cpu >= 0\)$/\tif (event->cpu >= 0 \&\& perf_mutation != 11)/
 # A sample is written while its group changes.
 # 12 inherit_hw_change sample_inside_a_change_of_its_group_is_lost
 s/READ_ONCE\(event->ctx->group_changing\)/& \&\& perf_mutation != 12/
+
+# A thread's clock is that of whichever context it holds.
+# 13 inherit_times times_stay_with_threads_that_take_turns
+s/^\t+(prev|h->next)->time_bias[^=]* = /if (perf_mutation != 13) &/
+
+# A routed event's samples on all but one CPU vanish.
+# 14 inherit_route period_runs_on_through_migrations
+/^__perf_event_output\(/,/^}/s/^\trcu_read_lock\(\);/if (perf_mutation == 14 \&\& (event->parent ?: event)->outputs \&\& smp_processor_id()) return 0;\n&/
+
+# A window goes on when its thread comes back.
+# 15 inherit_hw_window each_thread_keeps_its_phase_and_no_window_holds_a_switch
+s/^\t+perf_window_stretch\(event\);/{ if (perf_mutation != 15) & }/
+
+# READ_THREADS lets a context go on trading slots after its turn.
+# 16 inherit_live each_thread_is_met_once_while_they_switch
+/^void perf_ctx_get_and_pin/,/^}/s/ctx->pin_count\+\+;/if (perf_mutation != 16) &/
+/^void perf_ctx_unpin_and_put/,/^}/s/perf_unpin_context\(ctx\);/if (perf_mutation != 16) &/
