@@ -121,17 +121,20 @@ thread_that_reports_twice_counts_once() {
 	done
 }
 
-twenty_thousand_threads_and_one_page_of_buffer() {
+# An emulated arm64 takes minutes over 20,000.
+many_threads_and_one_page_of_buffer() {
+	[ "$(uname -m)" = x86_64 ] || : "${CROWD:=2000}"
+	: "${CROWD:=20000}"
 	echo 32768 | tee /proc/sys/kernel/{pid_max,threads-max} >/dev/null
 	ulimit -u 32768
 	start_crowd 1
 	# On two CPUs of a busy host, each thread would wait for the host.
 	taskset -a -p 1 "$target"
 	start_recording crowd -s -m 1 -c 1000000 -e "$GROUP" -p "$target"
-	step 20000
+	step "$CROWD"
 	stop_recording
 	threads crowd >crowd.table
-	same 20002 "$(grep -c ' alive$' crowd.table)"
+	same $((CROWD + 2)) "$(grep -c ' alive$' crowd.table)"
 	same "$(gained)" "$(alive_rows <crowd.table)"
 	same '0 0' "$(summary remainder <crowd.table)"
 	exec 7>&-
@@ -141,4 +144,4 @@ twenty_thousand_threads_and_one_page_of_buffer() {
 run_tests there_at_the_attach_or_born_later with_events_on_each_cpu without_leader_sampling \
 	flattening_keeps_them stock_perf_sees_only_the_total \
 	each_file_has_what_was_counted_during_it thread_that_reports_twice_counts_once \
-	twenty_thousand_threads_and_one_page_of_buffer
+	many_threads_and_one_page_of_buffer

@@ -1,0 +1,94 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The ratios of functions that are far shorter than the period, against their true ones.
+# shellcheck source=tools/testing/perf/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+GROUP='{cycles,page-faults}:Su'
+PERIOD=50000
+taskset 1 alternate -t >cycles.truth
+taskset 1 alternate -t -c >calls.truth
+
+# is_accurate NAME [RATIO TRUTH]: within 10%, and no more than 2% of a neighbour's for none.
+is_accurate() {
+	/opt/bench/beside.sh "$1.data" "${2:-page-faults/cycles}" "${3:-cycles.truth}" | tee "$1.ratios"
+	same 3 "$(awk '$2 { least = least && least < $2 ? least : $2 }
+		$4 >= 30 && ($2 ? ($3 / $2 - 1) ^ 2 < 0.1 ^ 2 : $3 < 0.02 * least)' "$1.ratios" | wc -l)"
+}
+
+at_a_period() {
+	record_group period -s --window 500 alternate -r 2000
+	lacks WARNING period.log
+	is_accurate period
+}
+
+whole_periods_give_the_neighbours_ratio() {
+	record_group whole alternate
+	/opt/bench/beside.sh whole.data page-faults/cycles cycles.truth >whole.ratios
+	awk '{ ratio[$1] = $3 } END { exit ratio["faults_never"] < ratio["faults_often"] / 2 }' whole.ratios
+}
+
+at_a_frequency() {
+	record freq --window 500 -F 4000 -e "$GROUP" alternate
+	is_accurate freq
+}
+
+cpu_wide() {
+	record_group all -a --window 500 alternate -r 2000
+	is_accurate all
+}
+
+attached() {
+	taskset 1 alternate -r 1000000 &
+	target=$!
+	# shellcheck disable=SC2064
+	trap "kill $target" EXIT
+	record_group attached --window 500 -p "$target" sleep 0.3
+	is_accurate attached
+}
+
+unprivileged() {
+	as_nobody taskset 1 "$PERF" record -B -N -o user.data --window 500 -c "$PERIOD" -e "$GROUP" \
+		alternate -r 2000
+	chown root user.data
+	is_accurate user
+}
+
+# The clock's shortest window is 10,000 instructions here, so the functions are longer.
+with_a_clock() {
+	record clock --window 10000 -c 1000000 -e '{cpu-clock,page-faults,syscalls:sys_enter_getppid}:S' \
+		alternate -c -n 90 -s 2000 -r 150
+	is_accurate clock page-faults/syscalls:sys_enter_getppid calls.truth
+}
+
+# What a thread's samples add up to is short of its count by under one long period.
+sums_are_whole() {
+	threads period >period.table
+	same 3 "$(samples period | sums | awk -v period="$PERIOD" '
+		NR == FNR { all[$2] = $3; next }
+		$2 == "cycles" && $3 <= all[$1] && $3 >= all[$1] - 1.2 * period' period.table - | wc -l)"
+}
+
+stock_perf_has_the_same_sums() {
+	local name=period
+
+	# Before v6.13 it cannot tell threads apart.
+	! is_backport || { "$PERF" inject --flatten-groups -i period.data -o flat.data && name=flat; }
+	same "$(samples period | sums)" "$(PERF=$STOCK samples "$name" | sums)"
+}
+
+one_more_sample_for_each_period() {
+	local long short
+
+	read -r long short < <(samples period | awk '$3 == "cycles" { n[$2 < 5000]++ }
+		END { print n[0], n[1] }')
+	holds "$short <= $long && $short >= $long * 95 / 100"
+}
+
+too_short_for_a_counter() {
+	refuses 'too short.* at least 100\.' record -o short.data --window 99 -e "$GROUP" true
+}
+
+run_tests at_a_period whole_periods_give_the_neighbours_ratio at_a_frequency cpu_wide attached \
+	unprivileged with_a_clock sums_are_whole stock_perf_has_the_same_sums \
+	one_more_sample_for_each_period too_short_for_a_counter
