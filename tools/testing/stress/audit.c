@@ -295,7 +295,7 @@ int audit_balance(struct round *round)
 			continue;
 		for (lane = 0; lane < nr_lanes(); lane++) {
 			if (balance(round, event, lane))
-				return complain("in the balance of event %d in lane %d", event, lane);
+				return complain("in the balance of event %d, lane %d", event, lane);
 		}
 	}
 	return 0;

@@ -58,6 +58,21 @@ TEST_F(inherit, windows_are_the_same_on_the_slow_switch)
 	EXPECT_EQ(0, sample_windows(self, cycles_sampler(LONG_PERIOD), 3, SHORT_TURN));
 }
 
+/* The threads do little but switch, so overflows come in the midst of that. */
+TEST_F(inherit, no_window_in_the_kernel_holds_a_switch)
+{
+	struct perf_event_attr attr = cycles_sampler(LONG_PERIOD / 4);
+	const __u64 window = WINDOW / 20;
+
+	if (geteuid())
+		SKIP(return, "needs root");
+	attr.exclude_kernel = 0;
+	ASSERT_EQ(0, open_with_window(&self->rec, attr, window));
+	spawn_threads(self->first, 2, 0);
+	ASSERT_EQ(0, run_windows(&self->rec, &self->team, window, 0, NR_WINDOWS));
+	EXPECT_EQ(0, check_windows(&self->rec, &self->team, window));
+}
+
 TEST_F(inherit, frequency_mode_takes_windows)
 {
 	EXPECT_EQ(0, sample_windows(self, cycles_at(2000), 2, LONG_TURN));

@@ -261,7 +261,7 @@ static int play(struct game *game, __u64 seed, long level, struct run *run)
 
 static void print_outcome(const char *path, const struct outcome *o)
 {
-	complain("%s: type %llu, worker %llu, lane %llu, event %llu, page %llu: %llu %llu %llu %llu",
+	complain("%s type %llu, worker %llu, lane %llu, event %llu, page %llu: %llu %llu %llu %llu",
 		 path, o->type, o->worker, o->lane, o->event, o->page, o->value[0], o->value[1],
 		 o->value[2], o->value[3]);
 }

@@ -283,7 +283,9 @@ static int check_share(struct share *s)
 	const __u64 *value;
 
 	for (r = rec->record; r < rec->record + rec->nr_records; r++) {
-		value = is_own(s, r) ? value_in(rec, r->event, s->lane, &r->counts, s->event) : NULL;
+		if (!is_own(s, r))
+			continue;
+		value = value_in(rec, r->event, s->lane, &r->counts, s->event);
 		if (!value)
 			continue;
 		if (r->header.type == PERF_RECORD_READ) {

@@ -6,7 +6,7 @@
 /* One worker's samples so far. */
 struct phase {
 	__u64 period, sum;
-	bool switched;		/* since the latest */
+	bool left, came;	/* the CPU, since the latest */
 	int nr_long, nr_changes;
 	__u64 long_period;
 };
@@ -78,17 +78,17 @@ static int check_period(const struct perf_event_attr *attr, const struct phase *
 
 	if (r->period == window && !after_long)
 		return complain("a window follows no long period");
-	if (r->period == window && phase->switched)
+	if (r->period == window && phase->left && phase->came)
 		return complain("a window holds a switch");
 	if (attr->freq)
 		return 0;
 
 	if (r->period != window && (r->period < usual - usual / 8 || r->period > usual + usual / 8))
 		return complain("a period of %llu is too far from %llu", r->period, usual);
-	if (attr->type != PERF_TYPE_HARDWARE)
+	if (attr->type != PERF_TYPE_HARDWARE || !attr->exclude_kernel)
 		return 0;
 
-	if (r->period != window && after_long && !phase->switched)
+	if (r->period != window && after_long && !phase->left)
 		return complain("a window is missing");
 	/* The interrupt comes late, but that does not add up. */
 	if (value - (phase->sum + r->period) >= window)
@@ -106,7 +106,10 @@ static int check_worker(const struct recording *rec, const struct worker *w, __u
 	for (r = rec->record; r < rec->record + rec->nr_records; r++) {
 		if (r->tid != w->tid)
 			continue;
-		phase.switched |= r->header.type == PERF_RECORD_SWITCH;
+		if (r->header.type == PERF_RECORD_SWITCH) {
+			phase.left |= r->header.misc & PERF_RECORD_MISC_SWITCH_OUT;
+			phase.came |= !(r->header.misc & PERF_RECORD_MISC_SWITCH_OUT);
+		}
 		if (r->header.type != PERF_RECORD_SAMPLE)
 			continue;
 		if (check_period(attr, &phase, r, window))
@@ -114,7 +117,8 @@ static int check_worker(const struct recording *rec, const struct worker *w, __u
 
 		phase.period = r->period;
 		phase.sum += r->period;
-		phase.switched = false;
+		phase.left = false;
+		phase.came = false;
 		if (r->period != window) {
 			phase.nr_long++;
 			phase.nr_changes += r->period != phase.long_period;

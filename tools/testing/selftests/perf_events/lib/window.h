@@ -24,7 +24,8 @@ int run_windows(struct recording *rec, struct team *team, __u64 window, long spi
 /*
  * check_samples(), and for each worker: a window follows a long period and holds
  * no switch, and a fixed period varies, by an eighth at most. A hardware sampler
- * with a fixed period also leaves out no window, and its periods add up to its count.
+ * of user mode with a fixed period also leaves out no window, and its periods add up
+ * to its count.
  */
 int check_windows(struct recording *rec, const struct team *team, __u64 window);
 
