@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Record a threaded, forking workload with a :S group, and check the counts of
-# each thread against those that getrusage() gave the thread itself.
+# demo.sh [counts]: record a threaded, forking workload with a :S group, and check
+# the counts of each thread against those that getrusage() gave the thread itself.
+# Then, unless only counts are asked for, check the ratios of three short functions.
 set -euo pipefail
 
 cd "$(mktemp -d)"
@@ -31,3 +32,31 @@ FILENAME == "truth" {
 	wrong += !ok
 }
 END { exit wrong || !rows }' samples threads truth
+
+[ "${1:-}" != counts ] || exit 0
+
+# The emulated x86 has no cycles, so this is page faults for each system call.
+calls=syscalls:sys_enter_getppid
+group="{cpu-clock,page-faults,$calls}:S"
+program=(alternate -c -j 2 -n 120 -s 10000 -r 200)
+alternate -c -t >truth
+
+show perf record -c 30000000 -o whole.data -e "$group" "${program[@]}"
+show perf record -c 30000000 --window 500000 -e "$group" "${program[@]}"
+show perf report --ratio "page-faults/$calls" --stdio -F ratio,windows,sym --percent-limit 10 |
+	grep -v '^#\? *$\|^# (Tip\|^# (Cannot\|^# To display'
+
+printf '\nPage faults for each call, in functions that are shorter than the period\n\n'
+for data in whole.data perf.data; do
+	"${0%/*}/beside.sh" "$data" "page-faults/$calls" truth
+done | awk '
+!($1 in whole) { whole[$1] = $3; next }
+{
+	if (!rows++)
+		printf "%-14s %14s %9s %9s\n", "function", "whole periods", "windows", "true"
+
+	ok = $3 != "-" && ($2 ? ($3 / $2 - 1) ^ 2 < 0.1 ^ 2 : $3 + 0 < 0.02)
+	printf "%-14s %14s %9s %9.3g  %s\n", $1, whole[$1], $3, $2, ok ? "ok" : "WRONG"
+	wrong += !ok
+}
+END { exit wrong || !rows }'

@@ -115,7 +115,7 @@ plain_group() {
 }
 
 demo() {
-	"$VM/run.sh" '/opt/bench/demo.sh &>log || { cat log; false; }'
+	"$VM/run.sh" '/opt/bench/demo.sh counts &>log || { cat log; false; }'
 }
 
 # Each prefix of the topics, or the one that ends with TOPIC. On arm64 unless
@@ -174,7 +174,7 @@ deb_boots() (
 	CONFIG=$("$BUILD/kernel.sh")/.config "$TOP/tools/series/deb.sh" &&
 		dpkg-deb -x "$OUT"/linux-image-*-perf-inherit_*.deb "$OUT" &&
 		KERNEL_IMAGE=$(echo "$OUT"/boot/vmlinuz-*) \
-			"$VM/run.sh" 'uname -r | grep -e -perf-inherit && /opt/bench/demo.sh >/dev/null'
+			"$VM/run.sh" 'uname -r | grep -e -perf-inherit && /opt/bench/demo.sh counts >/dev/null'
 )
 
 deb() {

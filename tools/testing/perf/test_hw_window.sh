@@ -54,10 +54,10 @@ unprivileged() {
 	is_accurate user
 }
 
-# The clock's shortest window is 10,000 instructions here, so the functions are longer.
+# A clock runs on in the kernel, so the steps have to be far longer than a fault.
 with_a_clock() {
-	record clock --window 10000 -c 1000000 -e '{cpu-clock,page-faults,syscalls:sys_enter_getppid}:S' \
-		alternate -c -n 90 -s 2000 -r 150
+	record clock --window 100000 -c 1000000 -e '{cpu-clock,page-faults,syscalls:sys_enter_getppid}:S' \
+		alternate -c -n 24 -s 10000 -r 100
 	is_accurate clock page-faults/syscalls:sys_enter_getppid calls.truth
 }
 
@@ -77,12 +77,13 @@ stock_perf_has_the_same_sums() {
 	same "$(samples period | sums)" "$(PERF=$STOCK samples "$name" | sums)"
 }
 
+# A window in which the thread yields becomes a long period.
 one_more_sample_for_each_period() {
 	local long short
 
 	read -r long short < <(samples period | awk '$3 == "cycles" { n[$2 < 5000]++ }
 		END { print n[0], n[1] }')
-	holds "$short <= $long && $short >= $long * 95 / 100"
+	holds "$short <= $long && $short >= $long * 9 / 10"
 }
 
 too_short_for_a_counter() {
