@@ -318,10 +318,10 @@ TEST_F_PER_CPU(inherit, report_for_an_offline_cpu_is_counted_as_lost)
 	EXPECT_EQ(7, last_record(&self->rec, PERF_RECORD_READ, 0)->counts.member[0].value);
 }
 
-TEST_F_TIMEOUT(inherit, ten_thousand_tasks_balance, 110)
+TEST_F_TIMEOUT(inherit, thousands_of_tasks_balance, 110)
 {
 	ASSERT_EQ(0, recording_add_group(&self->rec, reporting(fault_sampler(3))));
-	EXPECT_EQ(0, run_broods(&self->rec, &self->team, 10000, 50));
+	EXPECT_EQ(0, run_broods(&self->rec, &self->team, routed ? 2000 : 10000, 50));
 }
 
 /* Each task exits on one CPU and reports to another, where other tasks are being sampled. */

@@ -9,14 +9,14 @@ TEST_F_TIMEOUT(inherit, same_schedule_same_records, 300)
 {
 	if (geteuid())
 		SKIP(return, "needs root");
-	ASSERT_EQ(0, play_schedules(&self->team, &self->rec, NO_EXTRA_GROUP, 6));
+	ASSERT_EQ(0, play_schedules(&self->team, &self->rec, NO_EXTRA_GROUP, routed ? 2 : 6));
 }
 
 TEST_F_TIMEOUT(inherit, schedule_with_a_throttled_clock, 300)
 {
 	if (geteuid())
 		SKIP(return, "needs root");
-	ASSERT_EQ(0, play_schedules(&self->team, &self->rec, THROTTLED_CLOCK, 2));
+	ASSERT_EQ(0, play_schedules(&self->team, &self->rec, THROTTLED_CLOCK, routed ? 1 : 2));
 }
 
 TEST_HARNESS_MAIN

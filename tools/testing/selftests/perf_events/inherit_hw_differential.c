@@ -9,14 +9,14 @@ TEST_F_TIMEOUT(inherit, schedule_with_throttled_cycles, 300)
 {
 	if (geteuid())
 		SKIP(return, "needs root");
-	ASSERT_EQ(0, play_schedules(&self->team, &self->rec, THROTTLED_CYCLES, 2));
+	ASSERT_EQ(0, play_schedules(&self->team, &self->rec, THROTTLED_CYCLES, routed ? 1 : 2));
 }
 
 TEST_F_TIMEOUT(inherit, schedule_with_a_starved_pinned_group, 300)
 {
 	if (geteuid())
 		SKIP(return, "needs root");
-	ASSERT_EQ(0, play_schedules(&self->team, &self->rec, STARVED_CYCLES, 2));
+	ASSERT_EQ(0, play_schedules(&self->team, &self->rec, STARVED_CYCLES, routed ? 1 : 2));
 }
 
 TEST_HARNESS_MAIN

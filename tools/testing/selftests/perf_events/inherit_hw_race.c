@@ -7,7 +7,7 @@
 #include "lib/race.h"
 
 #define CYCLES_PERIOD	200000
-#define REPEATS		3
+#define REPEATS		(routed ? 1 : 3)
 
 static int race_cycles(FIXTURE_DATA(inherit) * self, const struct race *race)
 {

@@ -10,7 +10,6 @@
 /* So long that many a turn ends in one. */
 #define WINDOW		40000
 #define MIN_WINDOW	100
-#define NR_WINDOWS	20
 
 /* With a few cycles to a spin, turns are shorter than a long period, or else hold many. */
 #define SHORT_TURN	(LONG_PERIOD / 8)
@@ -22,7 +21,7 @@ static int sample_windows(FIXTURE_DATA(inherit) * self, struct perf_event_attr a
 	if (open_with_window(&self->rec, attr, WINDOW))
 		return -1;
 	spawn_threads(self->first, children, 0);
-	return run_windows(&self->rec, &self->team, WINDOW, spins, NR_WINDOWS) ?:
+	return run_windows(&self->rec, &self->team, WINDOW, act_spin, spins) ?:
 	       check_windows(&self->rec, &self->team, WINDOW);
 }
 
@@ -69,7 +68,7 @@ TEST_F(inherit, no_window_in_the_kernel_holds_a_switch)
 	attr.exclude_kernel = 0;
 	ASSERT_EQ(0, open_with_window(&self->rec, attr, window));
 	spawn_threads(self->first, 2, 0);
-	ASSERT_EQ(0, run_windows(&self->rec, &self->team, window, 0, NR_WINDOWS));
+	ASSERT_EQ(0, run_windows(&self->rec, &self->team, window, act_spin, 0));
 	EXPECT_EQ(0, check_windows(&self->rec, &self->team, window));
 }
 

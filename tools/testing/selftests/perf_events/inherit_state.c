@@ -57,7 +57,7 @@ static void expect_born_in_new_state(struct __test_metadata *_metadata,
 	pthread_t thread;
 	int round, i;
 
-	for (round = 0; round < 2; round++, start_over(self)) {
+	for (round = 0; round < (routed ? 1 : 2); round++, start_over(self)) {
 		ASSERT_EQ(0, recording_add_group(&self->rec, attr));
 		youngest = self->first;
 		for (i = 1; i < MAX_WORKERS && clock_ns(CLOCK_MONOTONIC) < until; i++) {

@@ -18,15 +18,6 @@ static struct perf_event_attr clock_sampler(__u64 config)
 	return attr;
 }
 
-/* How many spins take about a long period. */
-static long spins_per_period(void)
-{
-	struct worker scratch = {};
-
-	act_burn(&scratch, 10);
-	return scratch.spins * LONG_PERIOD / (10 * NSEC_PER_MSEC);
-}
-
 static int sample_windows(FIXTURE_DATA(inherit) * self, struct perf_event_attr attr)
 {
 	long mark = fast_switches();
@@ -34,7 +25,7 @@ static int sample_windows(FIXTURE_DATA(inherit) * self, struct perf_event_attr a
 	if (open_with_window(&self->rec, attr, WINDOW))
 		return -1;
 	spawn_thread(spawn_thread(self->first));
-	return run_windows(&self->rec, &self->team, WINDOW, spins_per_period(), 10) ?:
+	return run_windows(&self->rec, &self->team, WINDOW, act_burn, 2) ?:
 	       check_windows(&self->rec, &self->team, WINDOW) ?: check_path(&self->rec, mark);
 }
 

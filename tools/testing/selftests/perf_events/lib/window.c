@@ -3,6 +3,8 @@
 
 #include "window.h"
 
+#define MIN_WINDOWS	20
+
 /* One worker's samples so far. */
 struct phase {
 	__u64 period, sum;
@@ -31,8 +33,7 @@ int open_with_window(struct recording *rec, struct perf_event_attr attr, __u64 w
 	return err ? complain("cannot start with a window: %s", strerror(-err)) : 0;
 }
 
-static bool all_have_windows(const struct recording *rec, const struct team *team, __u64 window,
-			     int windows)
+static bool all_have_windows(const struct recording *rec, const struct team *team, __u64 window)
 {
 	const struct worker *w;
 	const struct record *r;
@@ -42,13 +43,14 @@ static bool all_have_windows(const struct recording *rec, const struct team *tea
 
 		for_each_sample(r, rec)
 			nr += r->tid == w->tid && r->period == window;
-		if (nr < windows)
+		if (nr < MIN_WINDOWS)
 			return false;
 	}
 	return true;
 }
 
-int run_windows(struct recording *rec, struct team *team, __u64 window, long spins, int windows)
+int run_windows(struct recording *rec, struct team *team, __u64 window, action_t work,
+		long amount)
 {
 	struct worker *w;
 	int batch, round;
@@ -58,16 +60,16 @@ int run_windows(struct recording *rec, struct team *team, __u64 window, long spi
 		for (round = 0; round < 10; round++) {
 			for_each_worker(w, team) {
 				worker_do(w, act_touch, 1);
-				worker_do(w, act_spin, spins * (w->index + 2) / 2);
+				worker_do(w, work, amount * (w->index + 2) / 2);
 			}
 		}
 		team_run(team);
 		if (recording_drain(rec))
 			return -1;
-		if (all_have_windows(rec, team, window, windows))
+		if (all_have_windows(rec, team, window))
 			return 0;
 	}
-	return complain("a thread has fewer than %d windows", windows);
+	return complain("a thread has fewer than %d windows", MIN_WINDOWS);
 }
 
 static int check_period(const struct perf_event_attr *attr, const struct phase *phase,

@@ -16,10 +16,11 @@ int set_window(struct recording *rec, int event, __u64 window);
 int open_with_window(struct recording *rec, struct perf_event_attr attr, __u64 window);
 
 /*
- * On CPU 0, the workers take turns of unequal multiples of @spins, until each has had
- * a number of @windows.
+ * On CPU 0, the workers take turns at @work, for unequal multiples of @amount, until
+ * each has had many windows.
  */
-int run_windows(struct recording *rec, struct team *team, __u64 window, long spins, int windows);
+int run_windows(struct recording *rec, struct team *team, __u64 window, action_t work,
+		long amount);
 
 /*
  * check_samples(), and for each worker: a window follows a long period and holds
