@@ -38,11 +38,11 @@ END { exit wrong || !rows }' samples threads truth
 # The emulated x86 has no cycles, so this is page faults for each system call.
 calls=syscalls:sys_enter_getppid
 group="{cpu-clock,page-faults,$calls}:S"
-program=(alternate -c -j 2 -n 120 -s 10000 -r 200)
+program=(alternate -c -j 2 -n 60 -s 100000 -r 120)
 alternate -c -t >truth
 
-show perf record -c 30000000 -o whole.data -e "$group" "${program[@]}"
-show perf record -c 30000000 --window 500000 -e "$group" "${program[@]}"
+show perf record -o whole.data -c 20000000 -e "$group" "${program[@]}"
+show perf record -o perf.data -c 20000000 --window 1500000 -e "$group" "${program[@]}"
 show perf report --ratio "page-faults/$calls" --stdio -F ratio,windows,sym --percent-limit 10 |
 	grep -v '^#\? *$\|^# (Tip\|^# (Cannot\|^# To display'
 

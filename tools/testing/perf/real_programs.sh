@@ -5,7 +5,9 @@
 # shellcheck source=tools/testing/perf/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-FILES=${FILES:-200}
+# An emulated compilation takes a second on x86-64, and longer on arm64.
+[ "$(uname -m)" = x86_64 ] || : "${FILES:=16}"
+: "${FILES:=200}"
 EVENTS='{task-clock,minor-faults,context-switches}:S'
 
 # getrusage() also counts the page or two that an exec fills with its arguments.
@@ -16,7 +18,7 @@ parallel_build_by_command() {
 		echo "int f$i(int x) { return $i * x; }" >"f$i.c"
 		objects+=("f$i.o")
 	done
-	"$PERF" record -B -N -o build.data -s -F 100 -e "$EVENTS" \
+	"$PERF" record -B -N --no-bpf-event -o build.data -s -F 100 -e "$EVENTS" \
 		make -s -j8 CC='gcc -wrapper rusage,build.truth' "${objects[@]}"
 	totals_by comm build | tee build.table
 	same cc1 "$(awk 'NR == 2 { print $1 }' build.table)"
@@ -94,14 +96,16 @@ server_under_load_by_thread() {
 	kill -CONT "$clients"
 
 	totals_by tid server | tee server.table
-	same 4 "$(gain before.faults after.faults | awk '$2 > 50' | wc -l)"
+	same 4 "$(gain before.switches after.switches | awk '$2 > 20' | wc -l)"
+	holds "$(gain before.faults after.faults | awk '{ n += $2 } END { print n }') > 200"
 	same "$(join <(gain before.faults after.faults) <(gain before.switches after.switches))" \
 		"$(awk '$3 == "mc-worker" { print $2, $6, $7 }' server.table | sort)"
 	same '- 0 0 0' "$(summary remainder <server.table)"
 
 	# Once more with no pause, and the server outlives that too.
 	snapshot before
-	"$PERF" record -B -N -o busy.data -s -F 100 -e "$EVENTS" -p "$server" sleep 1
+	"$PERF" record -B -N --no-bpf-event -o busy.data -s -F 100 -e "$EVENTS" \
+		-p "$server" sleep 1
 	snapshot after
 	totals_by tid busy | tee busy.table
 	same 4 "$(awk '$3 == "mc-worker" { print $2, $7 }' busy.table | sort |
