@@ -33,8 +33,10 @@ selftests() {
 	suite "selftests, routed, $on" "$VM/run.sh" "$routed; $(each "$dir/inherit_!(hw*|route*) $race")"
 }
 
+# QEMU counts every CPU's instructions on each. With lists of free pages of a fixed
+# length, an idle CPU does not spend half a million of them each second on trimming.
 pmu_selftests() {
-	local -x PARTS=selftests
+	local -x PARTS=selftests BOOT_ARGS=sysctl.vm.percpu_pagelist_high_fraction=8
 	local command
 
 	[ "$ARCH" = arm64 ] || return 0
