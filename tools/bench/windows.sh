@@ -7,12 +7,12 @@
 cd /tmp
 
 record() {
-	perf record -q -B -N --no-bpf-event -m 1024 -e '{cycles,page-faults}:Su' "$@"
+	perf record -q -B -N --no-bpf-event -m 1024 -o perf.data -e '{cycles,page-faults}:Su' "$@"
 }
 
 # accuracy LABEL OPTION...
 accuracy() {
-	record "${@:2}" alternate -r 10000
+	record "${@:2}" alternate -r 5000
 	/opt/bench/beside.sh perf.data page-faults/cycles truth | awk -v label="$1" '
 		$1 == "faults_often" { often = $3 }
 		{ printf "%-28s %-14s %9s %9s %7d  ", label, $1, $2, $3, $4 }
@@ -25,7 +25,7 @@ price() {
 	local time samples
 
 	time=$(median record "${@:2}" cost work 1 cycles 0 plain)
-	samples=$(perf report --stats | awk '/SAMPLE events/ && !n++ { print $3 }')
+	samples=$(perf report -i perf.data --stats | awk '/SAMPLE events/ && !n++ { print $3 }')
 	time=$((time - $(bare work 1)))
 	printf '%-28s %7d samples, %9d instructions added, %5d for each\n' "$1" "$samples" "$time" \
 		$((time / samples))
