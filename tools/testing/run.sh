@@ -9,6 +9,7 @@
 
 choose_suites lint selftests perf harness series stress
 mapfile -t kernels < <(targets)
+whole_arch=${ARCH:-x86_64}
 
 wanted() {
 	grep -qw "$1" <<<"$SUITES"
@@ -52,10 +53,10 @@ stress() {
 	CHECKS=${CHECKS:-none} DURATION=15 SEED=1 suite "stress, $BASE $ARCH" "$TESTING/stress.sh"
 }
 
-# Reading a recording does not depend on the architecture, so a base's tool gets
-# the whole suite on one of them.
+# Reading a recording does not depend on the architecture, so the whole suite runs
+# on the one that is quicker to emulate, unless ARCH names the other.
 has_whole_suite() {
-	[[ $ARCH = x86_64 || " ${kernels[*]} " != *" $BASE/x86_64 "* ]]
+	[ "$ARCH" = "$whole_arch" ]
 }
 
 whole_perf() {
@@ -72,7 +73,7 @@ real_programs() {
 
 short_perf() {
 	local on="$BASE $ARCH"
-	local -x PARTS="tool stock-tool bench perf"
+	local -x PARTS="tool bench perf"
 
 	has_whole_suite ||
 		ICOUNT=0 queue "perf, $on" "$VM/run.sh" "$(each '/opt/perf/test_@(record|totals).sh')"

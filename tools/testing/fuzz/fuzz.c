@@ -4,7 +4,8 @@
  *
  * A coverage-guided fuzzer that run.sh builds into perf. It mutates recordings
  * in the pipe format, record by record, and reads each result in a session that
- * computes periods, fills the table of -T and flattens the groups.
+ * computes periods, pairs windows, fills the tables of -T and --totals-by and
+ * flattens the groups.
  *
  * The input at hand is always in the file "input". Those that reached new code
  * are left in corpus/.
@@ -29,11 +30,15 @@
 #if __has_include("util/sample.h")
 #include "util/sample.h"
 #endif
+#include "util/ratio.h"
 #include "util/sample-flatten.h"
 #include "util/session.h"
 #include "util/symbol.h"
 #include "util/tool.h"
 #include "util/totals.h"
+#include "util/totals-table.h"
+#include "util/window.h"
+#include "util/window-stream.h"
 
 #define MAX_RECORDS	64
 #define MAX_WORDS	48
@@ -41,6 +46,17 @@
 #define MAX_SAMPLES	16	/* taken from one recording */
 #define HANG_SECONDS	60
 #define PIPE_MAGIC	0x32454c4946524550ULL
+
+/* A newer perf has the evsel in the sample, and an older one passes it beside. */
+#ifdef HAVE_SAMPLE_EVSEL
+#define AND_EVSEL(...)
+#define EVSEL_OF(sample)	((sample)->evsel)
+#define USE_STDIO		.file.use_stdio
+#else
+#define AND_EVSEL(...)		, __VA_ARGS__
+#define EVSEL_OF(sample)	passed
+#define USE_STDIO		.use_stdio
+#endif
 
 struct record {
 	struct perf_event_header header;
@@ -60,7 +76,7 @@ struct input {
 static const u32 types[] = {
 	PERF_RECORD_SAMPLE, PERF_RECORD_READ, PERF_RECORD_FORK, PERF_RECORD_EXIT,
 	PERF_RECORD_COMM, PERF_RECORD_LOST_SAMPLES, PERF_RECORD_ID_INDEX,
-	PERF_RECORD_FINISHED_ROUND,
+	PERF_RECORD_FINISHED_ROUND, PERF_RECORD_THROTTLE, PERF_RECORD_LOST,
 };
 
 static struct input corpus[MAX_CORPUS];
@@ -68,7 +84,8 @@ static int corpus_size;
 
 static struct perf_session *session;
 static struct totals totals;
-static u64 nr_periods;
+static struct window_streams windows;
+static u64 nr_periods, nr_windows;
 static FILE *sink;
 
 static bool edges[1 << 16];
@@ -105,12 +122,23 @@ static void free_sample(struct perf_sample *sample __maybe_unused)
 #endif
 }
 
-static int on_sample(const struct perf_tool *tool __maybe_unused,
-		     union perf_event *event __maybe_unused, struct perf_sample *sample,
-		     struct evsel *evsel, struct machine *machine __maybe_unused)
+static void pair_windows(struct evsel *sampler, union perf_event *event, struct perf_sample *sample)
+{
+	struct window_stream *stream = window_streams__advance(&windows, sampler, event, sample);
+
+	nr_windows += stream && stream->ended;
+}
+
+static int on_sample(const struct perf_tool *tool __maybe_unused, union perf_event *event,
+		     struct perf_sample *sample AND_EVSEL(struct evsel *passed),
+		     struct machine *machine __maybe_unused)
 {
 	static u64 buf[PERF_SAMPLE_MAX_SIZE / sizeof(u64)];
+	struct evsel *evsel = EVSEL_OF(sample);
 	struct perf_sample flat;
+
+	if (evsel__window(evsel) && sample->read.deltas)
+		pair_windows(evsel, event, sample);
 
 	if (sample->read.deltas) {
 		nr_periods++;
@@ -126,14 +154,15 @@ static int on_sample(const struct perf_tool *tool __maybe_unused,
 		free_sample(&flat);
 	}
 
-	return totals__process_sample(&totals, evsel, sample);
+	return totals__process_sample(&totals AND_EVSEL(evsel), sample);
 }
 
 static int on_read(const struct perf_tool *tool __maybe_unused, union perf_event *event,
-		   struct perf_sample *sample, struct evsel *evsel,
+		   struct perf_sample *sample AND_EVSEL(struct evsel *passed),
 		   struct machine *machine __maybe_unused)
 {
 	static u64 buf[PERF_SAMPLE_MAX_SIZE / sizeof(u64)];
+	struct evsel *evsel = EVSEL_OF(sample);
 	u64 format = evsel ? evsel->core.attr.read_format : 0;
 
 	for (u64 i = 0; evsel && i < sample_read__nr(&sample->read, format); i++) {
@@ -151,7 +180,7 @@ static int on_read(const struct perf_tool *tool __maybe_unused, union perf_event
 			errx(1, "flattening changed a count");
 		free_sample(&flat);
 	}
-	return evsel ? totals__process_read(&totals, evsel, event, sample) : 0;
+	return evsel ? totals__process_read(&totals AND_EVSEL(evsel), event, sample) : 0;
 }
 
 static int on_task(const struct perf_tool *tool __maybe_unused, union perf_event *event,
@@ -161,9 +190,28 @@ static int on_task(const struct perf_tool *tool __maybe_unused, union perf_event
 	return totals__process_event(&totals, event);
 }
 
+static void print_totals(void)
+{
+	struct ratios none = {};
+	struct totals_table_opts opts = {
+		.by = TOTALS_BY_COMM + random() % 3,
+		.min_percent = random() % 2 * 20,
+		.ratios = &none,
+		.sep = random() % 2 ? "," : NULL,
+	};
+
+	if (totals__finish(&totals))
+		return;
+
+	if (totals.with_tasks)
+		totals_table__fprintf(&totals, &opts, sink);
+	else
+		totals__fprintf(&totals, random() % 2, sink);
+}
+
 static void read_input(void)
 {
-	struct perf_data data = { .path = "-", .mode = PERF_DATA_MODE_READ, .use_stdio = true };
+	struct perf_data data = { .path = "-", .mode = PERF_DATA_MODE_READ, USE_STDIO = true };
 	struct perf_tool tool = { .ordered_events = random() % 4 };
 
 	/* Only on stdin does perf buffer its reads. The session closes it. */
@@ -179,15 +227,21 @@ static void read_input(void)
 	tool.read = (event_sample)on_read;
 	tool.fork = (event_op)on_task;
 	tool.exit = (event_op)on_task;
+	tool.comm = (event_op)on_task;
+	tool.throttle = (event_op)on_task;
 	tool.no_warn = true;
 
 	session = perf_session__new(&data, &tool);
 	if (IS_ERR(session) || totals__init(&totals, session))
 		errx(1, "cannot start a session");
 
+	totals.with_tasks = random() % 2;
+	window_streams__init(&windows);
+
 	alarm(HANG_SECONDS);
 	perf_session__process_events(session);
-	totals__fprintf(&totals, random() % 2, sink);
+	print_totals();
+	window_streams__exit(&windows);
 	totals__exit(&totals);
 	perf_session__delete(session);
 }
@@ -242,7 +296,7 @@ static void load(struct input *in, const char *path)
 {
 	struct perf_event_header header;
 	FILE *f = fopen(path, "r");
-	int samples = 0;
+	int samples = 0, run = 0;
 
 	if (!f || fseek(f, 2 * sizeof(u64), SEEK_SET))
 		err(1, "%s", path);
@@ -256,9 +310,12 @@ static void load(struct input *in, const char *path)
 		for (size_t i = 0; i < ARRAY_SIZE(types); i++)
 			wanted |= header.type == types[i];
 
-		/* Take a few samples from each part of the recording. */
-		if (header.type == PERF_RECORD_SAMPLE)
-			wanted = random() % 3 == 0 && samples++ < MAX_SAMPLES;
+		/* Take a few runs of samples. A window needs two in a row. */
+		if (header.type == PERF_RECORD_SAMPLE) {
+			if (!run && random() % 4 == 0)
+				run = 4;
+			wanted = run && run-- && samples++ < MAX_SAMPLES;
+		}
 
 		if (!wanted) {
 			fseek(f, size, SEEK_CUR);
@@ -405,8 +462,8 @@ int cmd_fuzz(int argc, const char **argv)
 		load(&in, argv[i]);
 		try_input(&in, false);
 	}
-	if (!nr_periods)
-		errx(1, "the recordings have no read samples");
+	if (!nr_periods || !nr_windows)
+		errx(1, "the recordings have no read samples, or no windows");
 
 	for (; time(NULL) < end; runs++) {
 		in = corpus[random() % corpus_size];
@@ -415,7 +472,7 @@ int cmd_fuzz(int argc, const char **argv)
 		try_input(&in, random() % 16 == 0);
 	}
 
-	printf("# %" PRIu64 " inputs, %" PRIu64 " periods, %d edges, %d inputs kept\n",
-	       runs, nr_periods, nr_edges, corpus_size);
+	printf("# %" PRIu64 " inputs, %" PRIu64 " periods, %" PRIu64 " windows, %d edges, %d kept\n",
+	       runs, nr_periods, nr_windows, nr_edges, corpus_size);
 	return 0;
 }

@@ -32,18 +32,21 @@ record reuse 'reuse 20' -e '{page-faults/period=20/,minor-faults/period=15/}:S'
 record exec 'thread-exec 30' -e '{page-faults/period=20/,minor-faults/period=15/}:S'
 record lone 'migrate 30' -e page-faults:S --sample-cpu
 record cpu 'touch 100' -a -e "$group"
+record live 'touch 100 < <(sleep 600)' -e "$group"
+record window spin --window 200000 -c 2000000 -e '{cpu-clock,page-faults,minor-faults}:S'
 record mixed 'demo 10' -e '{page-faults/call-graph=fp/,minor-faults}:S' -e minor-faults -R
 
 mkdir corpus
 if ./sanitized fuzz "$seed" "$(((3 * seconds + 3) / 4))" ./*.seed 2>log; then
-	echo 'ok - parsing, periods, totals and flattening'
+	echo 'ok - parsing, periods, windows, totals and flattening'
 else
-	fail 'parsing, periods, totals and flattening' input
+	fail 'parsing, periods, windows, totals and flattening' input
 	exit 1
 fi
 
 commands=('report -T --stdio -s pid' 'report -D' 'script -F tid,period,event,metric'
-	'inject --flatten-groups -o flat')
+	'inject --flatten-groups -o flat' 'report --totals-by pid -t ,'
+	'report --stdio --ratio minor-faults/page-faults -s pid')
 inputs=(corpus/*)
 RANDOM=$seed
 

@@ -33,17 +33,19 @@ fuzz_series() (
 	cd "$tree/tools/perf"
 
 	cp "$TESTING/fuzz/fuzz.c" .
-	sed -i '/^static struct cmd_struct commands/c\
-int cmd_fuzz(int argc, const char **argv);\
-static struct cmd_struct commands[] = { { "fuzz", cmd_fuzz, 0 },' perf.c
+	sed -i -e '/^static .*struct cmd_struct commands/i int cmd_fuzz(int argc, const char **argv);' \
+		-e '/^static .*struct cmd_struct commands/a { "fuzz", cmd_fuzz, 0 },' perf.c
 	echo "LDFLAGS += $sanitize -static-libasan -static-libubsan" >>Makefile.config
 	echo 'perf-y += fuzz.o' >>Build
 	[ ! -e "$source/tools/perf/util/tool.c" ] || echo 'CFLAGS_fuzz.o += -DHAVE_TOOL_INIT' >>Build
 	[ ! -e "$source/tools/perf/util/sample.c" ] || echo 'CFLAGS_fuzz.o += -DHAVE_SAMPLE_EXIT' >>Build
+	! grep -qs 'struct evsel \*evsel;' "$source/tools/perf/util/sample.h" ||
+		echo 'CFLAGS_fuzz.o += -DHAVE_SAMPLE_EVSEL' >>Build
 	instrument Build '' fuzz builtin-{inject,report,script}
 	instrument util/Build -fsanitize-coverage=trace-pc \
 		data-compat evsel flat-header sample-{delta,flatten} session synthetic-events \
-		task-life totals{,-marks} values
+		task-life text-table totals{,-marks,-table,-tasks} values window{,-stream}
+	instrument util/Build '' hist-ratio ratio{,-column}
 
 	plain_git add --force .
 	plain_git commit --quiet -m fuzz

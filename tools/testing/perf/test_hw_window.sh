@@ -69,14 +69,6 @@ sums_are_whole() {
 		$2 == "cycles" && $3 <= all[$1] && $3 >= all[$1] - 1.2 * period' period.table - | wc -l)"
 }
 
-stock_perf_has_the_same_sums() {
-	local name=period
-
-	# Before v6.13 it cannot tell threads apart.
-	! is_backport || { "$PERF" inject --flatten-groups -i period.data -o flat.data && name=flat; }
-	same "$(samples period | sums)" "$(PERF=$STOCK samples "$name" | sums)"
-}
-
 # A window in which the thread yields becomes a long period.
 one_more_sample_for_each_period() {
 	local long short
@@ -91,5 +83,5 @@ too_short_for_a_counter() {
 }
 
 run_tests at_a_period whole_periods_give_the_neighbours_ratio at_a_frequency cpu_wide attached \
-	unprivileged with_a_clock sums_are_whole stock_perf_has_the_same_sums \
-	one_more_sample_for_each_period too_short_for_a_counter
+	unprivileged with_a_clock sums_are_whole one_more_sample_for_each_period \
+	too_short_for_a_counter

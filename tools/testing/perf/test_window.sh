@@ -19,6 +19,16 @@ at_a_period() {
 	has_windows period
 }
 
+stock_perf_has_the_same_sums() {
+	local name=period
+
+	# Before v6.13 it cannot tell threads apart.
+	! is_backport || { "$PERF" inject --flatten-groups -i period.data -o flat.data && name=flat; }
+	samples period | sums >ours
+	grep -q cpu-clock ours
+	same "$(<ours)" "$(PERF=$STOCK samples "$name" | sums)"
+}
+
 at_a_frequency() {
 	record freq --window "$WINDOW" -F 500 -e "$CLOCK" workload spin
 	has_windows freq
@@ -63,5 +73,5 @@ recording_that_is_too_short_says_so() {
 	grep -q 'has no window' short.log
 }
 
-run_tests at_a_period at_a_frequency cpu_wide attached wrong_lengths wrong_events \
-	recording_that_is_too_short_says_so
+run_tests at_a_period stock_perf_has_the_same_sums at_a_frequency cpu_wide attached \
+	wrong_lengths wrong_events recording_that_is_too_short_says_so
