@@ -26,13 +26,15 @@ static bool calls;
 
 /* To read a fresh page is the cheapest fault there is. */
 #define DEFINE_FUNCTION(name, steps_per_fault)					\
-static __attribute__((noipa)) void name(volatile char *page, long nr)		\
+static __attribute__((noipa)) void name(const char *page, long nr)		\
 {										\
-	for (long step = 0, wait = steps_per_fault; step < nr; step++) {	\
+	const long every = steps_per_fault;					\
+										\
+	for (long step = 0, wait = every; step < nr; step++) {			\
 		if (!--wait) {							\
-			(void)*page;						\
+			asm volatile("" : : "r" (*page));			\
 			page += page_size;					\
-			wait = steps_per_fault;					\
+			wait = every;						\
 		}								\
 		if (calls)							\
 			syscall(SYS_getppid);					\
@@ -47,7 +49,7 @@ DEFINE_FUNCTION(faults_seldom, 3)
 
 static const struct function {
 	const char *name;
-	void (*run)(volatile char *page, long nr);
+	void (*run)(const char *page, long nr);
 } functions[] = {
 	{ "faults_often", faults_often },
 	{ "faults_never", faults_never },
@@ -128,7 +130,7 @@ static void print_truth(void)
 	}
 }
 
-static long number(const char *arg)
+static long parse_count(const char *arg)
 {
 	char *end;
 	long value = strtol(arg, &end, 10);
@@ -138,7 +140,7 @@ static long number(const char *arg)
 	return value;
 }
 
-static void usage(void)
+static void help(void)
 {
 	fprintf(stderr,
 		"usage: alternate [-ct] [-j THREADS] [-r ROUNDS] [-n STEPS] [-s SPINS]\n"
@@ -162,18 +164,18 @@ int main(int argc, char **argv)
 		else if (opt == 't')
 			truth = true;
 		else if (opt == 'j')
-			threads = number(optarg);
+			threads = parse_count(optarg);
 		else if (opt == 'r')
-			rounds = number(optarg);
+			rounds = parse_count(optarg);
 		else if (opt == 'n')
-			steps = number(optarg);
+			steps = parse_count(optarg);
 		else if (opt == 's')
-			spins = number(optarg);
+			spins = parse_count(optarg);
 		else
-			usage();
+			help();
 	}
 	if (optind != argc)
-		usage();
+		help();
 	if (threads > MAX_THREADS)
 		errx(2, "at most %d threads", MAX_THREADS);
 

@@ -41,7 +41,7 @@ suite() {
 	if [ "$status" != 0 ] && ! grep -q '^not ok ' "$log"; then
 		{ sed 's/^/# /' "$log.errors" && echo "not ok - $1"; } | tee -a "$log"
 	fi
-	NAME=$1 flock "$TAP" awk -f "$TESTING/results.awk" "$log" >>"$TAP"
+	NAME=$1 flock "$SCRATCH" awk -f "$TESTING/results.awk" "$log" >>"$TAP"
 	stage "$1: $((SECONDS - start)) s"
 }
 

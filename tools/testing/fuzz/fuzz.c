@@ -47,17 +47,6 @@
 #define HANG_SECONDS	60
 #define PIPE_MAGIC	0x32454c4946524550ULL
 
-/* A newer perf has the evsel in the sample, and an older one passes it beside. */
-#ifdef HAVE_SAMPLE_EVSEL
-#define AND_EVSEL(...)
-#define EVSEL_OF(sample)	((sample)->evsel)
-#define USE_STDIO		.file.use_stdio
-#else
-#define AND_EVSEL(...)		, __VA_ARGS__
-#define EVSEL_OF(sample)	passed
-#define USE_STDIO		.use_stdio
-#endif
-
 struct record {
 	struct perf_event_header header;
 	union {
@@ -129,12 +118,9 @@ static void pair_windows(struct evsel *sampler, union perf_event *event, struct 
 	nr_windows += stream && stream->ended;
 }
 
-static int on_sample(const struct perf_tool *tool __maybe_unused, union perf_event *event,
-		     struct perf_sample *sample AND_EVSEL(struct evsel *passed),
-		     struct machine *machine __maybe_unused)
+static void check_sample(struct evsel *evsel, union perf_event *event, struct perf_sample *sample)
 {
 	static u64 buf[PERF_SAMPLE_MAX_SIZE / sizeof(u64)];
-	struct evsel *evsel = EVSEL_OF(sample);
 	struct perf_sample flat;
 
 	if (evsel__window(evsel) && sample->read.deltas)
@@ -153,19 +139,14 @@ static int on_sample(const struct perf_tool *tool __maybe_unused, union perf_eve
 			errx(1, "flattening changed a period");
 		free_sample(&flat);
 	}
-
-	return totals__process_sample(&totals AND_EVSEL(evsel), sample);
 }
 
-static int on_read(const struct perf_tool *tool __maybe_unused, union perf_event *event,
-		   struct perf_sample *sample AND_EVSEL(struct evsel *passed),
-		   struct machine *machine __maybe_unused)
+static void check_read(struct evsel *evsel, struct perf_sample *sample)
 {
 	static u64 buf[PERF_SAMPLE_MAX_SIZE / sizeof(u64)];
-	struct evsel *evsel = EVSEL_OF(sample);
-	u64 format = evsel ? evsel->core.attr.read_format : 0;
+	u64 format = evsel->core.attr.read_format;
 
-	for (u64 i = 0; evsel && i < sample_read__nr(&sample->read, format); i++) {
+	for (u64 i = 0; i < sample_read__nr(&sample->read, format); i++) {
 		struct sample_read_value v = {};
 		struct perf_sample flat;
 		struct evsel *member;
@@ -180,8 +161,39 @@ static int on_read(const struct perf_tool *tool __maybe_unused, union perf_event
 			errx(1, "flattening changed a count");
 		free_sample(&flat);
 	}
-	return evsel ? totals__process_read(&totals AND_EVSEL(evsel), event, sample) : 0;
 }
+
+/* A newer perf has the evsel in the sample, and an older one passes it beside. */
+#ifdef HAVE_SAMPLE_EVSEL
+static int on_record(const struct perf_tool *tool __maybe_unused, union perf_event *event,
+		     struct perf_sample *sample, struct machine *machine __maybe_unused)
+{
+	if (!sample->evsel)
+		return 0;
+
+	if (event->header.type == PERF_RECORD_READ) {
+		check_read(sample->evsel, sample);
+		return totals__process_read(&totals, event, sample);
+	}
+	check_sample(sample->evsel, event, sample);
+	return totals__process_sample(&totals, sample);
+}
+#else
+static int on_record(const struct perf_tool *tool __maybe_unused, union perf_event *event,
+		     struct perf_sample *sample, struct evsel *evsel,
+		     struct machine *machine __maybe_unused)
+{
+	if (!evsel)
+		return 0;
+
+	if (event->header.type == PERF_RECORD_READ) {
+		check_read(evsel, sample);
+		return totals__process_read(&totals, evsel, event, sample);
+	}
+	check_sample(evsel, event, sample);
+	return totals__process_sample(&totals, evsel, sample);
+}
+#endif
 
 static int on_task(const struct perf_tool *tool __maybe_unused, union perf_event *event,
 		   struct perf_sample *sample __maybe_unused,
@@ -211,10 +223,15 @@ static void print_totals(void)
 
 static void read_input(void)
 {
-	struct perf_data data = { .path = "-", .mode = PERF_DATA_MODE_READ, USE_STDIO = true };
+	struct perf_data data = { .path = "-", .mode = PERF_DATA_MODE_READ };
 	struct perf_tool tool = { .ordered_events = random() % 4 };
 
 	/* Only on stdin does perf buffer its reads. The session closes it. */
+#ifdef HAVE_SAMPLE_EVSEL
+	data.file.use_stdio = true;
+#else
+	data.use_stdio = true;
+#endif
 	close(STDIN_FILENO);
 	if (open("input", O_RDONLY) != STDIN_FILENO)
 		err(1, "input");
@@ -223,8 +240,8 @@ static void read_input(void)
 	perf_tool__init(&tool, tool.ordered_events);
 #endif
 	tool.attr = perf_event__process_attr;
-	tool.sample = (event_sample)on_sample;
-	tool.read = (event_sample)on_read;
+	tool.sample = (event_sample)on_record;
+	tool.read = (event_sample)on_record;
 	tool.fork = (event_op)on_task;
 	tool.exit = (event_op)on_task;
 	tool.comm = (event_op)on_task;
@@ -472,7 +489,8 @@ int cmd_fuzz(int argc, const char **argv)
 		try_input(&in, random() % 16 == 0);
 	}
 
-	printf("# %" PRIu64 " inputs, %" PRIu64 " periods, %" PRIu64 " windows, %d edges, %d kept\n",
-	       runs, nr_periods, nr_windows, nr_edges, corpus_size);
+	printf("# %" PRIu64 " inputs, %" PRIu64 " periods, %" PRIu64 " windows, %d edges",
+	       runs, nr_periods, nr_windows, nr_edges);
+	printf(", %d inputs kept\n", corpus_size);
 	return 0;
 }
