@@ -67,9 +67,10 @@ holds() {
 }
 
 # in_a_function PAGES FAULTS: the samples put FAULTS in a function that touches
-# PAGES. It may also fault on its own code or stack, and so get one more sample.
+# PAGES. It may get one more sample for a fault on its own code or stack, or lose one
+# to a fault in what it calls.
 in_a_function() {
-	holds "$2 == $1 || $2 == $1 + PERIOD"
+	holds "$2 == $1 || $2 == $1 + PERIOD || $2 == $1 - PERIOD"
 }
 
 # lacks PATTERN FILE

@@ -42,7 +42,7 @@ no_room_to_finish_the_header() {
 	read -r offset size < <(od -An -j 40 -N 16 -t u8 end.data)
 	limit=$((offset + size + 16))
 	trap '' XFSZ
-	PERF=python3 fails 'header, error: File too large' -c "import os, resource, sys
+	PERF=python3 fails 'header, error: File too large' -Bc "import os, resource, sys
 resource.setrlimit(resource.RLIMIT_FSIZE, ($limit, $limit))
 os.execvp(sys.argv[1], sys.argv[1:])" "${record[@]}" true
 }

@@ -72,7 +72,9 @@ flattening_keeps_them() {
 
 # It must find the total that it always did, and no row to count twice.
 stock_perf_sees_only_the_total() {
-	same "-1 -1 $(summary total <routed.table)" "$(PERF=$STOCK threads flat | awk '
+	all_are_exact sampled -c 2 -e "$GROUP"
+	"$PERF" inject --flatten-groups -i sampled.data -o flat.data
+	same "-1 -1 $(summary total <sampled.table)" "$(PERF=$STOCK threads flat | awk '
 		NF && $1 != "#" { $1 = $1; print }')"
 }
 
