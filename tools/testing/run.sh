@@ -72,11 +72,12 @@ real_programs() {
 }
 
 short_perf() {
-	local on="$BASE $ARCH"
+	local on="$BASE $ARCH" tests='record|totals'
 	local -x PARTS="tool bench perf"
 
+	[ "$BASE" = "$(mainline)" ] || tests+='|any_cpu'
 	has_whole_suite ||
-		ICOUNT=0 queue "perf, $on" "$VM/run.sh" "$(each '/opt/perf/test_@(record|totals).sh')"
+		ICOUNT=0 queue "perf, $on" "$VM/run.sh" "$(each "/opt/perf/test_@($tests).sh")"
 	if [ "$ARCH" = arm64 ]; then
 		queue "perf, PMU, $on" "$VM/run.sh" "$(each '/opt/perf/test_hw_*.sh')"
 	else
