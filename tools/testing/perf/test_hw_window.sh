@@ -20,6 +20,8 @@ at_a_period() {
 	record_group period -s --window 500 alternate -r 2000
 	lacks WARNING period.log
 	is_accurate period
+	"$PERF" report -i period.data --stdio --kallsyms /dev/null --ratio page-faults/cycles >period.out
+	lacks 'not typical' period.out
 }
 
 whole_periods_give_the_neighbours_ratio() {

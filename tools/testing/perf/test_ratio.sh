@@ -57,6 +57,17 @@ only_windows_that_stay_count() {
 		"$(rows w --ratio $IPC -F ratio,windows,sym)"
 }
 
+# The long periods have an IPC of 9, and so do the windows of the second file.
+windows_that_are_not_typical() {
+	report w --ratio $IPC >biased.out 2>biased.log
+	grep -q '^# The windows are not typical: .* is 1.48 in them, but 8.64 overall' biased.out
+	grep -q 'not typical' biased.log
+	windows 30 0 ma ma 4500 | fabricate $$ 500 thread typical.data
+	report typical --ratio $IPC >typical.out 2>&1
+	grep -q ' 9\.00 ' typical.out
+	lacks 'not typical' typical.out
+}
+
 other_keys_have_their_own_windows() {
 	same "$(lines '1.57 100 one' '1.00? 20 two')" "$(rows w --ratio $IPC -s comm)"
 }
@@ -163,11 +174,15 @@ the_browser() {
 		signal.alarm(120)
 		screen = b""
 		while b"[.] fn_d" not in screen:
+		    warned = b"Press any key" in screen
 		    screen += os.read(fd, 4096)
+		    if not warned and b"Press any key" in screen:
+		        os.write(fd, b" ")
 		os.kill(pid, signal.SIGKILL)
 		sys.stdout.buffer.write(screen)
 	END
 	sed 's/\x1b[[(][0-9;?]*[A-Za-z]/ /g' screen | tr -s ' ' >text
+	grep -q 'not typical' text
 	grep -q 'Ratio Windows Symbol' text
 	grep -q '3\.00? 29 \[\.\] fn_c' text
 }
@@ -195,6 +210,7 @@ source_lines_from_a_pipe() {
 }
 
 run_tests only_windows_that_stay_count other_keys_have_their_own_windows children_are_included \
-	each_level_of_a_hierarchy several_ratios_as_csv spoilt_windows_are_dropped \
-	a_cpu_changes_threads a_thread_is_named_late whole_periods_get_a_note diff_shows_the_change \
+	windows_that_are_not_typical each_level_of_a_hierarchy several_ratios_as_csv \
+	spoilt_windows_are_dropped a_cpu_changes_threads a_thread_is_named_late \
+	whole_periods_get_a_note diff_shows_the_change \
 	wrong_requests the_browser a_group_without_read source_lines_from_a_pipe

@@ -133,6 +133,7 @@ carries_the_marks() {
 wrong_requests() {
 	refuses 'takes comm, pid or tid' report -i demo.data --totals-by dso
 	refuses "can't take --time" report -i demo.data --totals-by comm --time 10%/1
+	refuses "can't take --sort" report -i demo.data --totals-by comm --sort minor-faults
 	refuses "can't be used together" report -i demo.data --totals-by comm -T
 	record_group bare workload touch
 	refuses 'perf record -s' report -i bare.data --totals-by comm
