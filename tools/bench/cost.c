@@ -231,9 +231,12 @@ static void *roam(void *index)
 /* Each thread has counted on another CPU than the one on which it exits. */
 static void cost_roam(void)
 {
-	long begin = function_call_ipis();
+	long begin;
 	int i;
 
+	/* On the other CPU, each join would be woken by an IPI. */
+	pin_to(0);
+	begin = function_call_ipis();
 	for (i = 0; i < nr_threads; i++)
 		pthread_join(start(roam, 0), NULL);
 	result = function_call_ipis() - begin;
