@@ -137,7 +137,8 @@ static void cost_idle(void)
 	run_threads(hop, false);
 }
 
-static void work(int share)
+/* Runs are compared, so each must be of the same instructions. */
+static __attribute__((noipa)) void work(int share)
 {
 	size_t i, size = getpagesize();
 	char *pages;
