@@ -12,6 +12,8 @@ export TIMEOUT=${TIMEOUT:-$((DURATION + 600))}
 
 # Stock perf reads on, unaligned, after a raw field of any size.
 sanitize='-fsanitize=address,undefined -fno-sanitize=alignment -fno-sanitize-recover=all'
+# Where perf sees this macro it lays its structures out anew, and only some files would.
+sanitize+=' -U__SANITIZE_ADDRESS__'
 
 # instrument BUILD-FILE FLAGS OBJECT...
 instrument() {
