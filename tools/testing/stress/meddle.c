@@ -74,6 +74,12 @@ static int op_pause(struct round *round, int event)
 	return expect_success("PAUSE_OUTPUT", err ?: recording_pause(&round->rec, false));
 }
 
+static bool is_clock(const struct perf_event_attr *attr)
+{
+	return is_software(attr, PERF_COUNT_SW_CPU_CLOCK) ||
+	       is_software(attr, PERF_COUNT_SW_TASK_CLOCK);
+}
+
 static int op_period(struct round *round, int event)
 {
 	const struct perf_event_attr *attr = &round->rec.event[event].attr;
@@ -83,6 +89,8 @@ static int op_period(struct round *round, int event)
 		return 0;
 	if (!attr->freq)
 		value = attr->sample_period * (1 + random_below(&round->seed, 3));
+	else if (is_clock(attr)) /* the kernel has turned its frequency into a period */
+		value = NSEC_PER_SEC / value;
 	return expect_success("PERIOD", recording_ioctl(&round->rec, event, PERF_EVENT_IOC_PERIOD,
 							(unsigned long)&value));
 }
