@@ -2,6 +2,8 @@
 /* Groups of every shape, and groups that change while threads hold them. */
 #define _GNU_SOURCE
 
+#include <sys/mman.h>
+
 #include "lib/fixture.h"
 
 TEST_F(inherit, sample_read_without_a_group)
@@ -97,6 +99,50 @@ TEST_F_PER_CPU(inherit, member_added_while_children_live)
 
 		ASSERT_EQ(early ? 1 : 2, r->counts.nr);
 	}
+}
+
+#define FAULTS	8
+
+/*
+ * What a sibling of the running @clock counts of the caller's next faults, or -1.
+ * The caller does not sleep, as a switch would schedule the whole group anew.
+ */
+static long late_sibling_count(__u64 clock, bool opened_disabled)
+{
+	struct perf_event_attr attr = sw_counter(clock);
+	char *pages = map_fresh(FAULTS);
+	int leader, sibling, err, i;
+	struct counts counts;
+
+	leader = event_open(&attr, 0, -1, -1);
+	attr.config = PERF_COUNT_SW_PAGE_FAULTS;
+	attr.disabled = opened_disabled;
+	sibling = event_open(&attr, 0, -1, leader);
+	if (leader < 0 || sibling < 0)
+		die("cannot open the group");
+	if (opened_disabled && ioctl(sibling, PERF_EVENT_IOC_ENABLE, 0))
+		die("cannot enable the sibling");
+
+	for (i = 0; i < FAULTS; i++)
+		touch_page(pages + i * page_size());
+	err = event_read(sibling, attr.read_format, &counts);
+
+	close(sibling);
+	close(leader);
+	munmap(pages, FAULTS * page_size());
+	return err ? -1 : (long)counts.member[0].value;
+}
+
+TEST_F_PER_CPU(inherit, sibling_enabled_under_a_clock_counts_at_once)
+{
+	EXPECT_LE(FAULTS, late_sibling_count(PERF_COUNT_SW_TASK_CLOCK, true));
+	EXPECT_LE(FAULTS, late_sibling_count(PERF_COUNT_SW_CPU_CLOCK, true));
+}
+
+TEST_F_PER_CPU(inherit, sibling_opened_under_a_clock_counts_at_once)
+{
+	EXPECT_LE(FAULTS, late_sibling_count(PERF_COUNT_SW_TASK_CLOCK, false));
+	EXPECT_LE(FAULTS, late_sibling_count(PERF_COUNT_SW_CPU_CLOCK, false));
 }
 
 TEST_F(inherit, member_closed_while_children_live)
