@@ -258,14 +258,15 @@ static void act_touch_slowly(struct worker *w, long times)
 }
 
 /* The first phase leaves a period of some 50 faults, which only the tick can then shorten. */
-TEST_F(inherit, sibling_in_frequency_mode_is_retuned)
+static void expect_retuning(struct __test_metadata *_metadata, FIXTURE_DATA(inherit) * self,
+			    __u64 leader)
 {
 	struct perf_event_attr attr = fault_sampler(200);
 	struct worker *child;
 	size_t before;
 
 	attr.freq = 1;
-	ASSERT_EQ(0, recording_add_group(&self->rec, sw_counter(PERF_COUNT_SW_PAGE_FAULTS)));
+	ASSERT_EQ(0, recording_add_group(&self->rec, sw_counter(leader)));
 	ASSERT_EQ(3, recording_add(&self->rec, attr, 0));
 	self->team.max_touches = 4000;
 	child = spawn_thread(self->first);
@@ -278,6 +279,16 @@ TEST_F(inherit, sibling_in_frequency_mode_is_retuned)
 	team_run(&self->team);
 	ASSERT_EQ(0, recording_drain(&self->rec));
 	EXPECT_GE(count_records(&self->rec, PERF_RECORD_SAMPLE, child->tid) - before, 40);
+}
+
+TEST_F(inherit, sibling_in_frequency_mode_is_retuned)
+{
+	expect_retuning(_metadata, self, PERF_COUNT_SW_PAGE_FAULTS);
+}
+
+TEST_F(inherit, sibling_in_frequency_mode_is_retuned_under_a_clock)
+{
+	expect_retuning(_metadata, self, PERF_COUNT_SW_TASK_CLOCK);
 }
 
 TEST_HARNESS_MAIN
