@@ -16,6 +16,8 @@
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
+#include <linux/perf_event.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 
@@ -25,6 +27,7 @@
 #define TASKS		1000
 #define PAGES		4096
 #define SPINS		20000000
+#define TICKS		9
 #define MAX_THREADS	1000
 #define NEVER		1000000000ULL
 
@@ -257,6 +260,39 @@ static void cost_fork(void)
 	result = (now() - begin) / TASKS;
 }
 
+/* A tick is a gap between two readings of the clock. The least has no other work in it. */
+static void cost_tick(void)
+{
+	double last = now();
+	int ticks = 0;
+
+	while (ticks < TICKS) {
+		double gap = now() - last;
+
+		if (gap > 2000 && (!ticks++ || gap < result))
+			result = gap;
+		last += gap;
+	}
+}
+
+/* Enable a software sibling of a clock, with the group as a bystander. */
+static void cost_enable(void)
+{
+	struct group mixed = { .leader = "cpu-clock", .size = 2, .period = NEVER };
+	int i;
+
+	group_open(&mixed);
+	for (i = 0; i < TASKS; i++) {
+		double begin;
+
+		ioctl(group_last_member(), PERF_EVENT_IOC_DISABLE, 0);
+		begin = now();
+		if (ioctl(group_last_member(), PERF_EVENT_IOC_ENABLE, 0))
+			err(1, "ENABLE");
+		result += (now() - begin) / TASKS;
+	}
+}
+
 static double slab_bytes(void)
 {
 	FILE *file = fopen("/proc/meminfo", "r");
@@ -290,7 +326,8 @@ static const struct {
 } cases[] = {
 	{ "switch", cost_switch }, { "first", cost_first }, { "idle", cost_idle },
 	{ "sample", cost_sample }, { "thread", cost_thread }, { "fork", cost_fork },
-	{ "memory", cost_memory }, { "work", cost_work }, { "roam", cost_roam }, {}
+	{ "memory", cost_memory }, { "work", cost_work }, { "roam", cost_roam },
+	{ "tick", cost_tick }, { "enable", cost_enable }, {}
 };
 
 int main(int argc, char **argv)
@@ -320,6 +357,10 @@ int main(int argc, char **argv)
 		group.period = strcmp(group.leader, "page-faults") ? 50000 : 1;
 		work(100);
 		bare_work = time_work();
+	}
+	if (cases[i].measure == cost_tick) {
+		group.freq = true;
+		group.period = 1;
 	}
 	if (!group_open(&group))
 		return puts("-") < 0;

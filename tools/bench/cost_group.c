@@ -13,6 +13,7 @@
 #define RING_PAGES	16
 
 static struct perf_event_mmap_page *first_ring;
+static int last_member;
 
 static void choose_event(struct perf_event_attr *attr, const char *leader, bool leads)
 {
@@ -40,6 +41,7 @@ static int open_member(const struct group *group, int cpu, int leader_fd)
 				  PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID,
 		.read_format	= PERF_FORMAT_ID | PERF_FORMAT_GROUP | PERF_FORMAT_LOST,
 		.sample_period	= leader_fd < 0 ? group->period : 0,
+		.freq		= leader_fd < 0 && group->freq,
 	};
 
 	if (group->read)
@@ -71,11 +73,20 @@ bool group_open(const struct group *group)
 			first_ring = ring;
 
 		for (i = 1; i < group->size; i++) {
-			if (open_member(group, cpu, fd) < 0)
+			int member = open_member(group, cpu, fd);
+
+			if (member < 0)
 				err(1, "cannot open member %d", i);
+			if (!cpu)
+				last_member = member;
 		}
 	}
 	return true;
+}
+
+int group_last_member(void)
+{
+	return last_member;
 }
 
 /* All records are samples of one size. The buffer has not wrapped when this is first called. */

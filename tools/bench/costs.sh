@@ -34,6 +34,12 @@ for case in switch thread fork; do
 	echo "no events: $case|$(total "$case" 2 cycles 0 plain)"
 	each_leader "inherit alone: $case" total "$case" 2 4 plain
 done
+for size in 1 4 32; do
+	echo "inherit alone: tick, group of $size|$(total tick 1 page-faults "$size" plain)"
+done
+for size in 0 4; do
+	echo "inherit alone: enable, beside $size counters|$(total enable 1 cycles "$size" plain)"
+done
 for size in 2 4 6; do
 	each_leader "switch, added, group of $size" added switch 2 "$size" read
 done

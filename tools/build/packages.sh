@@ -14,7 +14,8 @@ else
 	wanted+=(bc ccache cpio "$@")
 	for ARCH in $(chosen_arches); do
 		one_target
-		[ "$ARCH" = arm64 ] && wanted+=(qemu-system-arm) || wanted+=(qemu-system-x86)
+		[ "$ARCH" = arm64 ] && wanted+=(qemu-system-arm device-tree-compiler) ||
+			wanted+=(qemu-system-x86)
 		[ "$CPU" = "$(uname -m)" ] || wanted+=("gcc-${TRIPLET/_/-}")
 	done
 	command -v dpkg-query >/dev/null ||

@@ -8,7 +8,7 @@ s/^int sysctl_perf_event_fast_switch .*/&\nint perf_mutation;\ncore_param(perf_m
 
 # The event forgets the threads that it has served.
 # 1 inherit_fast fast_between_threads_processes_and_generations
-s/^\tevent->slot_bias = to->count - count;/& if (perf_mutation == 1) { local64_set(\&event->count, 0); event->slot_bias = to->count; }/
+s/^\tto->bias = to->count - count;/& if (perf_mutation == 1) { local64_set(\&event->count, 0); to->bias = to->count; }/
 
 # Every other child has its events numbered backwards.
 # 2 inherit_threads threads_take_turns_on_one_cpu

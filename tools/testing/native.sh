@@ -15,7 +15,7 @@ make_selftests "$source" "$SCRATCH" CC=cc
 for name in inherit_!(*.o); do
 	suite "$name, Linux $(uname -r)" "./$name"
 done
-for name in inherit_!(*.o|route*|hw_change); do
+for name in inherit_!(*.o|route*|hw_change|hw_idle|plain|tick); do
 	PERF_EVENTS_TEST_ROUTED=1 suite "$name, routed, Linux $(uname -r)" "./$name"
 done
 SKIPS=1 summary

@@ -28,10 +28,11 @@ selftests() {
 	local -x PARTS=selftests ICOUNT=0
 
 	suite "selftests, $on" "$VM/run.sh" "$(each "$dir/inherit_!(hw*)")"
-	suite "selftests, slow switch, $on" "$VM/run.sh" "$slow; $(each "$dir/inherit_!(hw*|fast*)")"
+	suite "selftests, slow switch, $on" "$VM/run.sh" "$slow; $(each "$dir/inherit_!(hw*|fast*|plain|tick)")"
 	[ "$ARCH" = arm64 ] && race=$dir/inherit_hw_race
 	[ -z "$race" ] || suite "PMU races, $on" "$VM/run.sh" "$(each "$race")"
-	suite "selftests, routed, $on" "$VM/run.sh" "$routed; $(each "$dir/inherit_!(hw*|route*) $race")"
+	suite "selftests, routed, $on" "$VM/run.sh" \
+		"$routed; $(each "$dir/inherit_!(hw*|route*|plain|tick) $race")"
 }
 
 # QEMU counts every CPU's instructions on each. With lists of free pages of a fixed
@@ -45,7 +46,9 @@ pmu_selftests() {
 	queue "PMU selftests, $BASE $ARCH" "$VM/run.sh" "$command"
 	NMI=0 queue "PMU selftests, no NMI, $BASE $ARCH" "$VM/run.sh" "$command"
 	queue "PMU selftests, routed, $BASE $ARCH" "$VM/run.sh" \
-		"export PERF_EVENTS_TEST_ROUTED=1; $(each '/opt/selftests/inherit_hw!(_race*|_change)')"
+		"export PERF_EVENTS_TEST_ROUTED=1; $(each '/opt/selftests/inherit_hw!(_race*|_change|_idle)')"
+	BOOT_ARGS=nohz_full=1 DEEP_IDLE=1 queue "selftests, no tick and deep idle, $BASE $ARCH" \
+		"$VM/run.sh" "$(each '/opt/selftests/inherit_@(tick|hw_idle)')"
 }
 
 # A debug kernel takes too long to build for this to be the default.

@@ -4,7 +4,8 @@
 # over the guest's root, and run the bash COMMAND; if it is empty, a prompt.
 # The output and exit status are the command's. A hang, a panic or a warning
 # from the kernel is an error. What the guest leaves in /out is copied to OUT.
-# GUEST_PACKAGES lists more Debian packages for it.
+# GUEST_PACKAGES lists more Debian packages for it. With DEEP_IDLE, an arm64 CPU
+# saves and restores its PMU whenever it is idle.
 # shellcheck source=tools/build/lib.sh
 . "$(dirname "$0")/../build/lib.sh"
 one_target
@@ -36,6 +37,7 @@ if [ "$ARCH" = arm64 ]; then
 	# Only under -icount are instructions counted, but CPUs then take turns.
 	[ -n "$command" ] && sleep=off || sleep=on
 	[ "${ICOUNT:-1}" = 0 ] || qemu+=(-icount "shift=0,sleep=$sleep")
+	[ -z "${DEEP_IDLE:-}" ] || qemu+=(-dtb "$("$VM/deep-idle.sh" "$SCRATCH/dtb" "${qemu[@]}")")
 else
 	qemu+=(-M pc -device virtio-serial-pci)
 	# On a busy host, a CPU that calibrates its delay loop may never finish, and

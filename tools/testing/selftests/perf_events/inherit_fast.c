@@ -3,7 +3,11 @@
 #define _GNU_SOURCE
 
 #include <linux/hw_breakpoint.h>
+#include <sched.h>
+#include <sys/ptrace.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
 
 #include "lib/fixture.h"
 #include "lib/path.h"
@@ -175,7 +179,7 @@ TEST_F(inherit, slow_with_a_tracepoint)
 	expect_beside(_metadata, self, counter_attr(PERF_TYPE_TRACEPOINT, id), false);
 }
 
-TEST_F(inherit, slow_with_a_breakpoint)
+static struct perf_event_attr breakpoint_attr(void)
 {
 	struct perf_event_attr attr = counter_attr(PERF_TYPE_BREAKPOINT, 0);
 	static __u32 never_written;
@@ -183,7 +187,110 @@ TEST_F(inherit, slow_with_a_breakpoint)
 	attr.bp_type = HW_BREAKPOINT_W;
 	attr.bp_addr = (unsigned long)&never_written;
 	attr.bp_len = sizeof(never_written);
-	expect_beside(_metadata, self, attr, false);
+	return attr;
+}
+
+TEST_F(inherit, slow_with_a_breakpoint)
+{
+	expect_beside(_metadata, self, breakpoint_attr(), false);
+}
+
+/* End the recording, and begin one in which @tid gets slots at its next fork. */
+static int record_again(FIXTURE_DATA(inherit) * self, pid_t tid)
+{
+	recording_free(&self->rec);
+	routed = true;
+	recording_init(&self->rec, tid);
+	if (recording_add_group(&self->rec, fault_sampler(PERIOD)))
+		return -1;
+	recording_route(&self->rec);
+	return 0;
+}
+
+TEST_F(inherit, fast_after_an_earlier_recording_that_gave_no_slots)
+{
+	struct worker *veteran;
+
+	if (geteuid())
+		SKIP(return, "needs root");
+	ASSERT_EQ(0, set_level(FAST_DEFAULT));
+	ASSERT_EQ(0, recording_add_group(&self->rec, fault_sampler(PERIOD)));
+	ASSERT_EQ(3, recording_add(&self->rec, breakpoint_attr(), NO_GROUP));
+	veteran = spawn_process(self->first);
+	ASSERT_EQ(0, record_again(self, veteran->tid));
+	EXPECT_FAST(alternate(veteran, spawn_thread(veteran)));
+}
+
+/* Returns the signal, once the tracee has left the CPU: any request waits for that. */
+static int wait_for_stop(pid_t pid)
+{
+	int status;
+
+	if (waitpid(pid, &status, 0) != pid ||
+	    ptrace(PTRACE_SETOPTIONS, pid, 0, PTRACE_O_TRACESYSGOOD))
+		die("ptrace");
+	return WSTOPSIG(status);
+}
+
+/*
+ * The fast switches between a process and the child that it waits for in vfork().
+ * With @sigtrap, an event has overflowed in that system call and has been closed.
+ */
+static long switches_in_vfork(FIXTURE_DATA(inherit) * self, bool sigtrap)
+{
+	struct perf_event_attr attr = sw_counter(PERF_COUNT_SW_CONTEXT_SWITCHES);
+	bool in_call;
+	long mark;
+	pid_t pid;
+	int fd;
+
+	pin_to(0);
+	pid = fork();
+	if (!pid) {
+		ptrace(PTRACE_TRACEME, 0, 0, 0);
+		kill(getpid(), SIGSTOP);
+		syscall(SYS_clone, CLONE_VFORK | SIGCHLD, 0, 0, 0, 0);
+		_exit(0);
+	}
+	pin_to(1);
+
+	attr.exclude_kernel = 0;
+	attr.sample_period = 1;
+	attr.sigtrap = sigtrap;
+	attr.remove_on_exec = 1;
+	wait_for_stop(pid);
+	fd = event_open(&attr, pid, -1, -1);
+	if (fd < 0 || ptrace(PTRACE_SYSCALL, pid, 0, 0))
+		die("cannot watch the process");
+	in_call = wait_for_stop(pid) == (SIGTRAP | 0x80);
+	close(fd);
+	if (record_again(self, pid))
+		die("cannot record");
+
+	/* If it was preempted on its way there, it has had its signal already. */
+	mark = fast_switches();
+	if (in_call)
+		ptrace(PTRACE_DETACH, pid, 0, 0);
+	else
+		kill(pid, SIGKILL);
+	waitpid(pid, NULL, 0);
+	return fast_switches() - mark;
+}
+
+TEST_F(inherit, slow_while_a_closed_event_has_sigtrap_work_queued)
+{
+	long without = 0, with = 0;
+	int i;
+
+	if (geteuid())
+		SKIP(return, "needs root");
+	ASSERT_EQ(0, set_level(FAST_DEFAULT));
+	for (i = 0; i < 5; i++) {
+		without += switches_in_vfork(self, false);
+		with += switches_in_vfork(self, true);
+	}
+	EXPECT_GT(without, 0);
+	EXPECT_EQ(0, with);
 }
 
 TEST_F(inherit, slow_with_sigtrap)

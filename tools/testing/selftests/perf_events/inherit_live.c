@@ -8,6 +8,7 @@
 #include "lib/fixture.h"
 #include "lib/live.h"
 #include "lib/path.h"
+#include "lib/plain.h"
 #include "lib/scenario.h"
 
 static int read_threads(int fd, void *entries, size_t size, __u32 *nr)
@@ -198,6 +199,31 @@ TEST_F(inherit, entries_must_fit)
 
 	EXPECT_EQ(-EFAULT, read_threads(fd, NULL, size, &nr));
 	EXPECT_EQ(-EFAULT, recording_ioctl(&self->rec, 0, PERF_EVENT_IOC_READ_THREADS, 0));
+}
+
+/* A large group on one thread, and room for thousands. The kernel frees what it took. */
+TEST_F(inherit, call_takes_memory_only_for_the_threads_that_exist)
+{
+	struct perf_event_attr attr = reporting(sw_counter(PERF_COUNT_SW_DUMMY));
+	size_t size = 16 << 20;
+	void *entries = map_resident(size);
+	struct plain freed;
+	int leader, i;
+	__u32 nr;
+
+	if (geteuid())
+		SKIP(return, "needs root");
+	attr.read_format |= PERF_FORMAT_GROUP;
+	leader = event_open(&attr, self->first->tid, -1, -1);
+	for (i = 0; i < 200; i++)
+		ASSERT_GE(event_open(&attr, self->first->tid, -1, leader), 0);
+
+	attr = plain_attr(PERF_TYPE_TRACEPOINT, tracepoint_id("kmem/mm_page_free"), 0);
+	attr.exclude_kernel = 0;
+	plain_open(&freed, attr, 0, -1, -1, 0);
+	EXPECT_EQ(0, read_threads(leader, entries, size, &nr));
+	EXPECT_LE(plain_count(&freed), 100);
+	EXPECT_EQ(1, nr);
 }
 
 /* Its counts pass from thread to thread. */
