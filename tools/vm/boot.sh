@@ -22,6 +22,8 @@ for folder in "${@:3}"; do
 	cp -r "$folder/." "$SCRATCH/root"
 done
 cp "$VM/init" "$SCRATCH/root"
+# perf goes by this for the width of a character.
+install -D {,"$SCRATCH/root"}/usr/lib/locale/C.utf8/LC_CTYPE
 printf '%s' "$command" >"$SCRATCH/root/command"
 chmod -R go+rX "$SCRATCH/root"
 (cd "$SCRATCH/root" && find . | cpio --quiet -o -H newc -R 0:0) |

@@ -215,7 +215,7 @@ static void print_totals(void)
 	if (totals__finish(&totals))
 		return;
 
-	if (totals.with_tasks)
+	if (random() % 2)
 		totals_table__fprintf(&totals, &opts, sink);
 	else
 		totals__fprintf(&totals, random() % 2, sink);
@@ -245,6 +245,8 @@ static void read_input(void)
 	tool.fork = (event_op)on_task;
 	tool.exit = (event_op)on_task;
 	tool.comm = (event_op)on_task;
+	tool.mmap = (event_op)on_task;
+	tool.mmap2 = (event_op)on_task;
 	tool.throttle = (event_op)on_task;
 	tool.no_warn = true;
 
@@ -252,7 +254,6 @@ static void read_input(void)
 	if (IS_ERR(session) || totals__init(&totals, session))
 		errx(1, "cannot start a session");
 
-	totals.with_tasks = random() % 2;
 	window_streams__init(&windows);
 
 	alarm(HANG_SECONDS);

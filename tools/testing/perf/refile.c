@@ -215,6 +215,16 @@ static bool fail_pinned(uint64_t arg)
 	return true;
 }
 
+/* Make the events the PMU's, and take a ten-thousandth off a group's running times. */
+static bool wait_for_counter(uint64_t arg)
+{
+	if (rec.header.type == RECORD_HEADER_ATTR)
+		rec.attr.type = PERF_TYPE_RAW;
+	else if (rec.header.type == PERF_RECORD_READ)
+		rec.words[3] -= rec.words[3] / 10000;
+	return true;
+}
+
 /* End each callchain as if more were to come. */
 static bool defer_callchains(uint64_t cookie)
 {
@@ -252,6 +262,7 @@ static const struct edit {
 	{ "no-enable-on-exec", no_enable_on_exec },
 	{ "half-running", half_running },
 	{ "fail-pinned", fail_pinned },
+	{ "wait-for-counter", wait_for_counter },
 	{ "defer-callchains", defer_callchains },
 	{}
 };

@@ -49,6 +49,23 @@ thread_that_is_still_alive() {
 	same 2 "$(grep -c '^# multiplexed: .* ran [45][0-9]\.' alive.table)"
 }
 
+# The times are compared exactly, so they must be equal if nothing had to wait.
+no_wait_is_no_mark() {
+	local options spinner
+
+	for options in '' '--mmap-flush 2'; do
+		# shellcheck disable=SC2086
+		record moves -s $options -c 1000000 -e "$H" workload migrate
+		same none "$(threads moves | marks)"
+	done
+
+	workload spin 100000000000 &
+	spinner=$!
+	record attached -s -c 1000000 -e cycles,r08 -p "$spinner" sleep 0.05 || kill "$spinner"
+	kill "$spinner"
+	same none "$(threads attached | marks)"
+}
+
 pinned_group_that_fits_has_no_mark() {
 	record fits -s -c 1000000 -e "${H}D" "${spin[@]}"
 	same none "$(threads fits | marks)"
@@ -64,5 +81,5 @@ pinned_group_that_fails_on_every_cpu() {
 }
 
 run_tests one_group_has_no_mark share_of_the_time marks_survive_flattening \
-	thread_that_is_still_alive pinned_group_that_fits_has_no_mark \
+	thread_that_is_still_alive no_wait_is_no_mark pinned_group_that_fits_has_no_mark \
 	pinned_group_that_fails_on_every_cpu

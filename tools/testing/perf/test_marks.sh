@@ -58,6 +58,9 @@ throttling_in_an_earlier_file() {
 	mv "${files[1]}" later.data
 	# Its periods may have begun in the first.
 	stays_marked later "$(threads later | marks | grep -x '\(oversampled,\)\?throttled')"
+	# --totals-by has only what was counted since.
+	totals_by comm later >later.table
+	lacks '^# throttled' later.table
 }
 
 # The workload stops perf, so that nothing drains the one page of buffer.
@@ -125,13 +128,87 @@ columns_are_in_the_order_of_the_events() {
 	same '# PID TID first second' "$(threads order | sed -n 1p | tr -s ' ')"
 }
 
-# The kernel ends the events there, and perf cannot tell that from an exit.
-exec_of_a_setuid_program() {
-	install -m 4755 -o nobody "$(command -v workload)" setuid
-	record_group setuid -s bash -c './setuid touch 5000; true'
-	threads setuid >setuid.table
-	same none "$(marks <setuid.table)"
-	holds "$(summary total <setuid.table | cut -d' ' -f1) < 5000"
+# The kernel ends the events there. Of the three children, only those two are named.
+exec_of_a_setuid_or_unreadable_program() {
+	install -m 4755 "$(command -v workload)" setuid
+	install -m 711 "$(command -v workload)" unreadable
+	# shellcheck disable=SC2016
+	as_nobody "$PERF" record -B -N -o setuid.data -s -e "$GROUP" bash -c '
+		for program in ./setuid ./unreadable workload; do
+			$program touch 1000 >/dev/null &
+			echo $!
+			wait
+		done' >setuid.pids
+	chown root setuid.data
+	stays_marked setuid setuid
+	holds "$(summary total <setuid.table | cut -d' ' -f1) < 2000"
+	same "$(head -n 2 setuid.pids | xargs)" \
+		"$(sed -n 's/^# setuid: 2 threads executed .* TID //p' setuid.table | tr -d ,)"
+	same setuid "$(totals_by comm setuid | marks)"
+}
+
+command_that_is_setuid() {
+	install -m 4755 -o nobody "$(command -v workload)" command
+	# perf takes the exec for the exit, and may terminate the command.
+	record_group command -s ./command touch || test -s command.data
+	marked command setuid
+}
+
+# With -s the events are opened once for all CPUs, so they start at one moment.
+attach_to_a_thread_that_hops_between_cpus() {
+	local hopper
+
+	python3 -c '
+import os
+while True:
+    for cpu in range(os.cpu_count()):
+        os.sched_setaffinity(0, [cpu])' &
+	hopper=$!
+	record hops -v -s -c 100000000 -e task-clock,cs -p "$hopper" sleep 0.1 || kill "$hopper"
+	kill "$hopper"
+	grep 'once for all CPUs' hops.log
+	same none "$(threads hops | marks)"
+}
+
+# As if the group had waited for a counter for a ten-thousandth of the time.
+brief_multiplexing() {
+	local options
+
+	for options in '' '--mmap-flush 2'; do
+		# shellcheck disable=SC2086
+		"$PERF" record -o - -s $options -c "$PERIOD" -e "$GROUP" \
+			bash -c 'workload demo 100 >/dev/null' | refile no-enable-on-exec >whole.data
+		refile wait-for-counter <whole.data >brief.data
+		marked brief "$([ -z "$options" ] && echo multiplexed || echo running)"
+		grep ' ran 99\.9[0-9]% of the time' brief.table
+	done
+}
+
+# Without a clock there would be no mark, and with one that ran on between the ranges, 25%.
+pinned_event_with_ranges_of_delay() {
+	local spinner
+
+	bash -c 'while :; do :; done' &
+	spinner=$!
+	"$PERF" record -o - -s -c 100000000 -e cycles:D --delay 0-300,900-1200 -p "$spinner" \
+		>ranges.data || kill "$spinner"
+	kill "$spinner"
+	refile fail-pinned <ranges.data >failed.data
+	threads failed | grep -E '^# pinned: .* ran (3[5-9]|[45][0-9]|6[0-5])\.[0-9]+% of the time'
+}
+
+# perf falls back to :u for a user, and no context switch happens in user mode.
+event_that_cannot_count_in_user_mode() {
+	as_nobody "$PERF" record -B -N -o user.data -s -e '{task-clock,cs}:S' sleep 0.01
+	chown root user.data
+	marked user 'kernel only'
+	same - "$(awk '$1 != "#" { print $4 }' user.table)"
+	same - "$(summary total <user.table | cut -d' ' -f2)"
+	same - "$(threads user --pretty=raw | awk '$1 != "#" && $3 ~ /^cs/ { print $5 }')"
+	totals_by comm user --ratio cs/task-clock >user.table
+	same 'kernel only' "$(marks <user.table)"
+	same '- -' "$(awk '$1 == "sleep" { print $4, $5 }' user.table)"
+	same '- -' "$(summary total <user.table | cut -d' ' -f3,4)"
 }
 
 event_that_threads_lack() {
@@ -190,5 +267,7 @@ kernel_without_the_series() {
 run_tests exact_counts_have_no_mark throttling throttling_in_a_pipe throttling_in_an_earlier_file \
 	lost_records row_that_lost_one_cpu overwritten_records buffer_that_never_wrapped \
 	thread_that_ran_at_the_start columns_are_in_the_order_of_the_events \
-	pinned_event_whose_time_stopped exec_of_a_setuid_program event_that_threads_lack \
+	pinned_event_whose_time_stopped pinned_event_with_ranges_of_delay brief_multiplexing \
+	attach_to_a_thread_that_hops_between_cpus exec_of_a_setuid_or_unreadable_program \
+	command_that_is_setuid event_that_cannot_count_in_user_mode event_that_threads_lack \
 	share_above_the_total what_to_record_instead no_total kernel_without_the_series

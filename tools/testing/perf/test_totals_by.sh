@@ -107,6 +107,22 @@ print(*sorted(row[0].replace("\n", "|") for row in rows[1:] if row[0][0] != "#")
 	same 7 "$(totals_by comm odd | rows | wc -l)"
 }
 
+# Wide, with an escape, cut in mid-character by the kernel, turned around, and a fake escape.
+names_are_printable_and_aligned() {
+	# shellcheck disable=SC2016
+	record_group wide -s bash -c 'for name; do (echo -n "$name" >/proc/self/comm); done' - \
+		日本語 $'a\e[2Jb' a日本語日本 $'b\xe2\x80\xaec' 'c\x41'
+	totals_by comm wide -t , | sed 1d | cut -d, -f1 | grep -v '^#' | sort >wide.names
+	same "$(lines 日本語 'a\x1b[2Jb' 'a日本語日\xe6\x9c' 'b\xe2\x80\xaec' 'c\x5cx41' bash | sort)" \
+		"$(<wide.names)"
+	same 1 "$(totals_by comm wide | python3 -X utf8 -c '
+import sys, unicodedata
+lines = sys.stdin.buffer.read().decode().splitlines()
+assert all(line.isprintable() for line in lines)
+print(len({sum(1 + (unicodedata.east_asian_width(c) == "W") for c in line)
+           for line in lines if "remainder" not in line}))')"
+}
+
 file_without_samples() {
 	record none -s -n -e page-faults workload demo 100
 	same "$(cut -d' ' -f1,3 none.truth | sort)" \
@@ -130,7 +146,20 @@ carries_the_marks() {
 	totals_by comm lost -t , | tr -d '"' | marks | grep lost
 }
 
+key_as_people_type_it() {
+	same "$(totals_by comm demo)" "$(totals_by COMM demo)"
+	same "$(totals_by comm demo)" "$(totals_by ' Command ' demo --no-children -g none)"
+	same "$(totals_by pid demo)" "$(totals_by process demo)"
+	same "$(totals_by tid demo)" "$(totals_by TID demo)"
+}
+
 wrong_requests() {
+	local option
+
+	for option in --hierarchy --children --call-graph --branch-stack --mem-mode --hide-unresolved; do
+		refuses "can't take $option" report -i demo.data --totals-by comm "$option"
+	done
+	totals_by comm demo -n 2>&1 >/dev/null | grep 'ignores --show-nr-samples'
 	refuses 'takes comm, pid or tid' report -i demo.data --totals-by dso
 	refuses "can't take --time" report -i demo.data --totals-by comm --time 10%/1
 	refuses "can't take --sort" report -i demo.data --totals-by comm --sort minor-faults
@@ -141,5 +170,5 @@ wrong_requests() {
 
 run_tests by_thread sampled_is_the_share_in_the_samples by_process by_command \
 	last_name_of_a_thread_and_command_of_a_process reused_pid_has_a_row_each_time \
-	filters_keep_the_balance ratio_of_two_counts names_stay_text file_without_samples in_a_pipe \
-	carries_the_marks wrong_requests
+	filters_keep_the_balance ratio_of_two_counts names_stay_text names_are_printable_and_aligned \
+	file_without_samples in_a_pipe carries_the_marks key_as_people_type_it wrong_requests
