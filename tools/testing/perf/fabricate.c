@@ -7,6 +7,7 @@
  *   unseen ...		the same, but the record is not in the file
  *   name THREAD COMM
  *   lost | throttle | unthrottle
+ *   resumed		this is a later file of --switch-output
  *
  * Threads are numbered from 0. A stack is a letter for each function, the caller
  * first; their symbols, fn_a to fn_z, go to /tmp/perf-PID.map.
@@ -226,6 +227,10 @@ static void put_line(const char *line)
 		add(1);
 		add_sample_id(0);
 		put_record(PERF_RECORD_LOST);
+	} else if (!strcmp(line, "resumed\n")) {
+		add(0);
+		add_sample_id(0);
+		put_record(PERF_RECORD_LOST_SAMPLES);
 	} else if (!strcmp(line, "throttle\n") || !strcmp(line, "unthrottle\n")) {
 		add(now);
 		add(ids[0]);

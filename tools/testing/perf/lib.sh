@@ -240,15 +240,27 @@ marks() {
 	sed -n 's/^# \([a-z ]*\): .*/\1/p' | sort -u | paste -sd, | sed 's/^$/none/'
 }
 
-# throttled COMMAND...: run it while the kernel allows one sample a tick.
-throttled() {
+# limited_to RATE COMMAND...: run it while the kernel allows so many samples a second.
+limited_to() {
 	local limit=/proc/sys/kernel/perf_event_max_sample_rate old status=0
 
 	old=$(cat "$limit")
-	echo 250 >"$limit"
-	"$@" || status=$?
+	echo "$1" >"$limit"
+	"${@:2}" || status=$?
 	echo "$old" >"$limit"
 	return "$status"
+}
+
+# throttled COMMAND...: run it while the kernel allows one sample a tick.
+throttled() {
+	limited_to 250 "$@"
+}
+
+# never_throttled NAME: the recording has samples, and the kernel did not stop it.
+never_throttled() {
+	"$PERF" report -i "$1.data" --stats >"$1.stats"
+	grep -q ' SAMPLE events' "$1.stats"
+	lacks THROTTLE "$1.stats"
 }
 
 # perf_test NAME: the output of one of perf's own tests. A name would not

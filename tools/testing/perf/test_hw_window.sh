@@ -35,6 +35,25 @@ at_a_frequency() {
 	is_accurate freq
 }
 
+at_a_period_that_is_a_term() {
+	record term --window 0.5k -e "{cycles/period=$PERIOD/,page-faults}:Su" alternate
+	is_accurate term
+}
+
+# The truth is a recording that takes no samples.
+default_frequency_loses_no_cycles() {
+	local window all counted
+
+	record quiet -s -n -e "$GROUP" workload spin 3000000
+	read -r all _ < <(threads quiet | summary total)
+	for window in --no-window --window=500; do
+		limited_to 4000 record limit -s "$window" -e "$GROUP" workload spin 3000000
+		read -r counted _ < <(threads limit | summary total)
+		holds "$counted > $all * 98 / 100 && $counted < $all * 102 / 100"
+		never_throttled limit
+	done
+}
+
 cpu_wide() {
 	record_group all -a --window 500 alternate -r 2000
 	is_accurate all
@@ -84,6 +103,7 @@ too_short_for_a_counter() {
 	refuses 'too short.* at least 100\.' record -o short.data --window 99 -e "$GROUP" true
 }
 
-run_tests at_a_period whole_periods_give_the_neighbours_ratio at_a_frequency cpu_wide attached \
+run_tests at_a_period whole_periods_give_the_neighbours_ratio at_a_frequency \
+	at_a_period_that_is_a_term default_frequency_loses_no_cycles cpu_wide attached \
 	unprivileged with_a_clock sums_are_whole one_more_sample_for_each_period \
 	too_short_for_a_counter

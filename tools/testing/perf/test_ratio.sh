@@ -147,6 +147,30 @@ whole_periods_get_a_note() {
 		"$(grep -v '^#' whole.out | squeeze)"
 }
 
+# Each thread's first sample has 10000 cycles, and no instructions to go with them.
+a_baseline_does_not_make_windows_untypical() {
+	local thread
+
+	{
+		echo resumed
+		for thread in 0 1 2; do
+			echo "unseen $thread a 10000 10000 90000 0"
+			windows 2 "$thread" a a 4500
+		done
+	} | fabricate $$ 500 thread later.data
+	report later --ratio $IPC -s sym >later.out 2>&1
+	same '9.00? 6 a' "$(grep -v '^#' later.out | squeeze)"
+	lacks 'not typical' later.out
+}
+
+spaces_are_ignored() {
+	same "$(report w --ratio $IPC --ratio cache-misses/cycles)" \
+		"$(report w --ratio 'instructions / cycles' --ratio ' cache-misses/cycles ')"
+	same "$(rows w --ratio $IPC)" \
+		"$(rows w --ratio "$(report w --ratio $IPC | sed -n 's/^# Ratio: \([^,]*\),.*/\1/p')")"
+	refuses 'takes two events' report -i w.data --ratio 'cycles / '
+}
+
 diff_shows_the_change() {
 	program 750 | fabricate $$ 500 thread after.data
 	same "$(lines '- 0 - 0 - d' '0.750 40 0.750 40 +0 b' '2.00 30 1.50 30 -0.500 a' \
@@ -209,8 +233,67 @@ source_lines_from_a_pipe() {
 		pipe.rows)" "$(awk '{ print $3, $4 }' pipe.rows | uniq)"
 }
 
+# In each turn, each of 100 threads takes one to three faults, and all are minor.
+a_baseline_is_in_neither_sum() {
+	local files name
+
+	start_target turns crowd 100
+	wait_for grep -q 100 turns
+	start_recording switch -c 1 -e "${GROUP}u" --switch-output -p "$target"
+	lines 0 1 >&7
+	wait_for grep -q 101 turns
+	kill -USR2 "$recorder"
+	wait_for compgen -G 'switch.data.*'
+	# File names have a resolution of 10 ms.
+	sleep 0.1
+	echo 1 >&7
+	wait_for grep -q 102 turns
+	stop_recording
+	exec 7>&-
+	files=(switch.data.*)
+	mv "${files[1]}" switch.data
+
+	lines 0 0 0 0 0 0 0 0 | record ring -c 1 -e "${GROUP}u" --overwrite -m 8 workload crowd 100
+
+	# The samples have no CPU, so that key makes one row.
+	for name in switch ring; do
+		rows "$name" --ratio minor-faults/page-faults -F ratio,cpu | tee "$name.rows"
+		awk '$1 + 0 > 0.97 && $1 + 0 < 1.03 { ok = 1 } END { exit !ok }' "$name.rows"
+	done
+}
+
+an_event_that_cannot_count_gives_no_ratio() {
+	local event
+
+	for event in context-switches cpu-migrations raw_syscalls:sys_enter; do
+		record silent -c "$PERIOD" -e "{page-faults,$event}:Su" sh -c 'echo started >&2'
+		same "$(lines cannot started)" "$(grep -o -e cannot -e started silent.log)"
+		report silent --ratio "$event/page-faults" -F ratio,comm >silent.out 2>silent.err
+		same '- sh' "$(grep -v '^#' silent.out | squeeze | sort -u)"
+		grep -q "^# There is no ratio: $event.* cannot count in user mode" silent.out
+		grep -q 'cannot count in user mode' silent.err
+	done
+	"$PERF" diff --ratio "$event/page-faults" silent.data silent.data 2>&1 | grep 'is no ratio'
+
+	# Nobody has asked for the :u here.
+	as_nobody "$PERF" record -B -N -o user.data -e '{task-clock,cs}:S' true 2>user.log
+	grep -q 'cannot count in user mode' user.log
+}
+
+clocks_and_system_calls_count_in_user_mode() {
+	local event
+
+	record heard -c "$PERIOD" -e '{page-faults,task-clock,syscalls:sys_enter_mmap}:Su' workload touch
+	lacks 'cannot count' heard.log
+	for event in task-clock syscalls:sys_enter_mmap; do
+		rows heard --ratio "$event/page-faults" -F ratio,comm | grep '^[0.]*[1-9]'
+	done
+}
+
 run_tests only_windows_that_stay_count other_keys_have_their_own_windows children_are_included \
 	windows_that_are_not_typical each_level_of_a_hierarchy several_ratios_as_csv \
 	spoilt_windows_are_dropped a_cpu_changes_threads a_thread_is_named_late \
-	whole_periods_get_a_note diff_shows_the_change \
-	wrong_requests the_browser a_group_without_read source_lines_from_a_pipe
+	whole_periods_get_a_note a_baseline_does_not_make_windows_untypical spaces_are_ignored \
+	diff_shows_the_change wrong_requests the_browser a_group_without_read \
+	source_lines_from_a_pipe a_baseline_is_in_neither_sum \
+	an_event_that_cannot_count_gives_no_ratio clocks_and_system_calls_count_in_user_mode

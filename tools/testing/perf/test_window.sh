@@ -34,6 +34,27 @@ at_a_frequency() {
 	has_windows freq
 }
 
+at_a_period_that_is_a_term() {
+	record term --window "$WINDOW" -e '{cpu-clock/period=2000000/,page-faults}:S' workload spin
+	has_windows term
+	lacks 'no window' term.log
+}
+
+longer_than_the_default_period() {
+	record long --window 300000 -e "$CLOCK" workload spin
+	has_windows long
+}
+
+# The file has the length in the low half of sig_data.
+lengths_have_units() {
+	local length
+
+	for length in 20000 20k 20K 0.02M 20us '20 us' 20µs .02ms 20000ns ' 20000 '; do
+		record unit --window "$length" -e "$CLOCK" true
+		same 1 "$(od -An -v -tx8 -w8 unit.data | grep -m 1 -c 57494e4400004e20)"
+	done
+}
+
 cpu_wide() {
 	record all -a --window "$WINDOW" -c 2000000 -e "$CLOCK" workload spin
 	has_windows all
@@ -55,8 +76,14 @@ declines() {
 }
 
 wrong_lengths() {
+	local length
+
 	declines 'cannot be 0' --window 0 -e "$CLOCK"
-	declines "not '5k'" --window 5k -e "$CLOCK"
+	for length in 5x -5 1.5 k '20us 3' ''; do
+		declines "not '$length'" --window "$length" -e "$CLOCK"
+	done
+	declines 'too long' --window 18446744073709571616 -e "$CLOCK"
+	declines 'too short.* 10000 ns' --window 5us -e "$CLOCK" -p $$
 	declines 'too short.* 10000 ns' --window 500 -e "$CLOCK"
 	declines 'too long.* 100000 ns' --window 100000 -c 100000 -e "$CLOCK"
 	declines 'too long.* 1000000 ns' --window 2000000 -F 1000 -e "$CLOCK"
@@ -65,6 +92,8 @@ wrong_lengths() {
 wrong_events() {
 	declines 'needs a :S group' --window "$WINDOW" -e cpu-clock,page-faults
 	declines 'lead the group with a clock' --window 100 -c 1000 -e "$GROUP"
+	declines 'is a time, but page-faults.* is not a clock' --window 20us -e "$GROUP"
+	declines 'time=0' --window "$WINDOW" -e '{cpu-clock/time=0/,page-faults}:S'
 	declines 'no-samples' --window "$WINDOW" -n -e "$CLOCK"
 }
 
@@ -73,5 +102,6 @@ recording_that_is_too_short_says_so() {
 	grep -q 'has no window' short.log
 }
 
-run_tests at_a_period stock_perf_has_the_same_sums at_a_frequency cpu_wide attached \
+run_tests at_a_period stock_perf_has_the_same_sums at_a_frequency at_a_period_that_is_a_term \
+	longer_than_the_default_period lengths_have_units cpu_wide attached \
 	wrong_lengths wrong_events recording_that_is_too_short_says_so
