@@ -1,9 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The patched perf on a stock kernel: 6.1 refuses the feature, and later ones have
-# part of it. For those, the tests follow the table in the README.
+# part of it. For those, the tests follow the table in the README. The CPUs must race.
 # shellcheck source=tools/testing/perf/lib.sh
 . "$(dirname "$0")/lib.sh"
+
+# A kernel that is asked for exit records corrupts about one of these recordings in three.
+ROUNDS=${ROUNDS:-20}
 
 group_falls_back_and_warns() {
 	record_group demo workload demo 100
@@ -78,29 +81,171 @@ stock_perf_reads_it_flattened() {
 	same "$(true_sums reuse)" "$(PERF=$STOCK samples flat | sums | of_workers reuse)"
 }
 
-# Beyond the workers' faults, there are only those of starting the workload.
-total_covers_every_thread() {
-	local total workers
+# racing NAME OPTION... -- COMMAND...: on all CPUs, with the faults of COMMAND in NAME.rusage.
+racing() {
+	local name=$1 options=()
 
-	record_group total -s workload demo 100
-	total=$(threads total | summary total | cut -d' ' -f1)
-	workers=$(awk '{ n += $3 } END { print n }' total.truth)
-	holds "$total > $workers && $total < $workers + 150"
+	while shift && [ "$1" != -- ]; do
+		options+=("$1")
+	done
+	rm -f "$name.rusage"
+	"$PERF" record -B -N --no-bpf-event -o "$name.data" -s "${options[@]}" \
+		rusage "$name.rusage" "${@:2}" >"$name.truth" 2>"$name.log"
+}
+
+# total_is_right NAME COLUMN: getrusage() lacks rusage itself, and has the faults that
+# the kernel takes on a task's behalf, which are a few for each exec.
+total_is_right() {
+	local total truth
+
+	totals_by comm "$1" >"$1.table" 2>"$1.err"
+	total=$(summary total <"$1.table" | cut -d' ' -f$(($2 + 1)))
+	truth=$(cut -d' ' -f2 "$1.rusage")
+	holds "$total > $truth - 50 && $total < $truth + 150"
+}
+
+threads_that_exit_at_once() {
+	local round
+
+	for ((round = 0; round < ROUNDS; round++)); do
+		racing exits -F 250 -e '{task-clock,minor-faults}:S' -- exitall 20 32 2
+		total_is_right exits 2
+		same 'from samples' "$(marks <exits.table)"
+	done
+}
+
+# The kernel would exchange the counts of these events when the children take turns.
+totals_of_separate_events() {
+	local round
+
+	for ((round = 0; round < (ROUNDS + 3) / 4; round++)); do
+		racing apart -n -e task-clock,minor-faults,cs -- \
+			bash -c 'for i in 1 2 3; do workload demo 100 | cat & done; wait'
+		total_is_right apart 2
+	done
+	grep 'With -n' apart.log
+	grep '^# from samples: .* no samples' apart.table
+}
+
+# On stock 6.1 this is the way to follow children.
+rows_are_estimates_without_reads() {
+	racing plain -c "$PERIOD" -e minor-faults -- exitall 2 8 500
+	total_is_right plain 1
+	grep '^# from samples: .*estimates' plain.table
+	holds "$(awk '$1 == "exitall" { print $3 }' plain.table) > 2 * 8 * 1000 * 9 / 10"
+}
+
+rows_come_from_the_samples() {
+	record_group rows -s workload demo 100
+	grep "WARNING: This kernel cannot report" rows.log
+	attrs rows >rows.attrs
+	lacks inherit_stat rows.attrs
+
+	threads rows >rows.table 2>rows.err
+	grep 'not all exact' rows.err
+	same 'from samples' "$(marks <rows.table)"
+	same "$(true_sums rows)" "$(awk '$1 != "#" { print $2, $3, "page-faults"
+		print $2, $4, "minor-faults" }' rows.table | sums | of_workers rows)"
+	same "$(summary total <rows.table | cut -d' ' -f1)" \
+		"$(awk '$1 != "#" { n += $3 } $2 == "remainder" { print n + $3 }' rows.table)"
+	lacks alive rows.table
+}
+
+# rows_and_marks NAME: what does not depend on how the file was written.
+rows_and_marks() {
+	totals_by tid "$1" | tee "$1.table" | marks
+	awk '$1 != "#" { print $2, $5 }' "$1.table" | of_workers "$1" | sort
+}
+
+rows_in_every_kind_of_file() {
+	local option
+
+	for option in -z --threads --overwrite pipe flat; do
+		case $option in
+		pipe)
+			# shellcheck disable=SC2016
+			taskset 1 "$PERF" record -s -c "$PERIOD" -e "$GROUP" -o - \
+				bash -c 'workload demo 100 >$0' kind.truth >kind.data
+			;;
+		flat)
+			record_group kind -s workload demo 100
+			"$PERF" inject --flatten-groups -i kind.data -o flat.data
+			mv flat.data kind.data
+			;;
+		*) record_group kind -s "$option" workload demo 100 ;;
+		esac
+		same "$(echo from samples; true_sums kind | sed -n 's/ page-faults / /p')" \
+			"$(rows_and_marks kind)"
+		rm -r kind.data
+	done
+}
+
+# take_turns N: each thread of the crowd runs once more, which is its Nth step.
+take_turns() {
+	echo 0 >&7
+	wait_for awk -v n="$1" 'END { exit NR < n }' steps
+}
+
+attached_threads_have_rows() {
+	start_target steps crowd 20
+	wait_for test -s steps
+	start_recording live -s -c 1 -e "$GROUP" -p "$target"
+	faults_of_threads "$target" >before
+	take_turns 2
+	faults_of_threads "$target" >after
+	stop_recording
+
+	totals_by tid live >live.table
+	same 'from samples' "$(marks <live.table)"
+	same "$(gain before after | awk '$2 { print $1, $2, 1 }')" \
+		"$(awk '$1 ~ /^[0-9]/ { print $2, $5, $NF }' live.table | sort)"
+	same "$(gain before after | awk '{ n += $2 } END { print n }')" \
+		"$(summary total <live.table | cut -d' ' -f2)"
+}
+
+idle_process_says_why_it_has_no_rows() {
+	start_target steps crowd 2
+	wait_for test -s steps
+	record_group idle -s -p "$target" true
+	totals_by tid idle | grep '^# from samples: .* no samples'
+}
+
+each_file_has_its_own_total() {
+	local files
+
+	start_target steps crowd 20
+	wait_for test -s steps
+	start_recording parts -s -c 1 -e "$GROUP" -p "$target" --switch-output
+	take_turns 2
+	kill -USR2 "$recorder"
+	wait_for grep -q Dump parts.log
+	tell_recorder ping
+	faults_of_threads "$target" >before
+	take_turns 3
+	faults_of_threads "$target" >after
+	sleep 0.1
+	stop_recording
+
+	files=(parts.data.*)
+	mv "${files[1]}" second.data
+	totals_by comm second >second.table
+	same 'from samples' "$(marks <second.table)"
+	same "$(gain before after | awk '{ n += $2 } END { print n }')" \
+		"$(summary total <second.table | cut -d' ' -f2)"
+}
+
+stock_perf_skips_the_notes() {
+	PERF=$STOCK samples rows >stock.samples 2>stock.err
+	same "$(samples rows | wc -l)" "$(wc -l <stock.samples)"
+	[ ! -s stock.err ]
+	"$STOCK" inject -i plain.data -o injected.data
+	threads injected | grep '^# from samples'
 }
 
 no_fast_switch() {
 	grep . /proc/sys/kernel/perf_event_* >sysctls
 	grep -q paranoid sysctls
 	lacks fast_switch sysctls
-}
-
-# No thread reports at exit, and the report must not hide that.
-all_is_remainder() {
-	record_group totals -s workload touch
-	threads totals >totals.table
-	holds "$(summary total <totals.table | cut -d' ' -f1) > 100"
-	same "$(summary total <totals.table)" "$(summary remainder <totals.table)"
-	same kernel "$(marks <totals.table)"
 }
 
 ratios_come_from_whole_periods() {
@@ -115,10 +260,6 @@ windows_are_refused() {
 		-e '{cpu-clock,page-faults}:S' true
 }
 
-totals_by_command_are_marked() {
-	totals_by comm totals | marks | grep kernel
-}
-
 events_are_opened_on_each_cpu() {
 	record_group each -v workload touch
 	grep -q 'on each CPU: .*kernel' each.log
@@ -126,11 +267,11 @@ events_are_opened_on_each_cpu() {
 
 children_left_out_are_marked() {
 	record_group alone -s workload demo 10
-	same 'kernel,not inherited' "$(threads alone | marks)"
+	same 'from samples,not inherited' "$(threads alone | marks)"
 }
 
-perf_test_misses_the_exit_records() {
-	{ perf_test 'perf record leader sampling of threads and children' || true; } | grep FAILED
+perf_test_skips_the_exit_records() {
+	perf_test 'perf record leader sampling of threads and children' | grep Skip
 }
 
 # Software events stand in for the hardware ones.
@@ -146,13 +287,17 @@ attr_expectations_without_inherit() {
 case $(uname -r) in
 6.1.*)
 	run_tests group_falls_back_and_warns lone_event_falls_back_and_warns \
-		other_events_keep_inherit no_warning_when_nothing_is_left_out all_is_remainder \
+		other_events_keep_inherit no_warning_when_nothing_is_left_out \
+		totals_of_separate_events rows_are_estimates_without_reads \
 		children_left_out_are_marked windows_are_refused attr_expectations_without_inherit
 	;;
 *)
 	run_tests group_follows_children attach_follows_children tid_reuse exec_by_a_thread \
-		stock_perf_reads_it_flattened total_covers_every_thread all_is_remainder \
-		ratios_come_from_whole_periods windows_are_refused totals_by_command_are_marked \
-		events_are_opened_on_each_cpu perf_test_misses_the_exit_records no_fast_switch
+		stock_perf_reads_it_flattened threads_that_exit_at_once totals_of_separate_events \
+		rows_are_estimates_without_reads rows_come_from_the_samples \
+		rows_in_every_kind_of_file attached_threads_have_rows \
+		idle_process_says_why_it_has_no_rows each_file_has_its_own_total \
+		stock_perf_skips_the_notes ratios_come_from_whole_periods windows_are_refused \
+		events_are_opened_on_each_cpu perf_test_skips_the_exit_records no_fast_switch
 	;;
 esac

@@ -1,0 +1,56 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# perf record -s with other options: it works, or says why not before the command starts.
+# shellcheck source=tools/testing/perf/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+# has_exact_rows NAME
+has_exact_rows() {
+	totals_by tid "$1" >"$1.table"
+	same none "$(marks <"$1.table")"
+	same "$(cut -d' ' -f1,3 "$1.truth" | sort)" \
+		"$(awk '{ print $2, $5 }' "$1.table" | of_workers "$1" | sort)"
+}
+
+totals_are_exact_with() {
+	local options
+
+	for options in -z --threads '--threads -z' '--aio --affinity=cpu' '--no-timestamp' \
+		'--no-buffering -g' '--tail-synthesize --sample-identifier' '-k realtime --no-period' \
+		'-n --switch-events' '--mmap-flush 64 --max-size 1G'; do
+		echo "$options"
+		# shellcheck disable=SC2086
+		record_group with -s $options workload demo 10
+		lacks WARNING with.log
+		has_exact_rows with
+		rm -r with.data
+	done
+}
+
+totals_are_exact_in_a_pipe() {
+	# shellcheck disable=SC2016
+	"$PERF" record -s -z -c "$PERIOD" -e "$GROUP" -o - bash -c 'workload demo 10 >$0' pipe.truth \
+		>pipe.data
+	has_exact_rows pipe
+}
+
+# warns_at_once MESSAGE OPTION...: the command sees the warning.
+# shellcheck disable=SC2094
+warns_at_once() {
+	rm -f seen
+	"$PERF" record -B -N --no-bpf-event -s -c "$PERIOD" -e "$GROUP" "${@:2}" \
+		cp warnings seen 2>warnings >/dev/null
+	grep -e "$1" seen
+}
+
+no_totals_on_cpus() {
+	warns_at_once '-s has no effect with -a' -a
+	warns_at_once '-s has no effect with -C' -C 0
+	warns_at_once '-s has no effect with -G' -a -G /
+}
+
+overwritten_rows() {
+	warns_at_once 'With --overwrite, -s can lose' --overwrite
+}
+
+run_tests totals_are_exact_with totals_are_exact_in_a_pipe no_totals_on_cpus overwritten_rows
