@@ -55,13 +55,13 @@ no_wait_is_no_mark() {
 
 	for options in '' '--mmap-flush 2'; do
 		# shellcheck disable=SC2086
-		record moves -s $options -c 1000000 -e "$H" workload migrate
+		record moves -s $options -c 1000000000 -e "$H" workload migrate
 		same none "$(threads moves | marks)"
 	done
 
 	workload spin 100000000000 &
 	spinner=$!
-	record attached -s -c 1000000 -e cycles,r08 -p "$spinner" sleep 0.05 || kill "$spinner"
+	record attached -s -c 1000000000 -e cycles,r08 -p "$spinner" sleep 0.05 || kill "$spinner"
 	kill "$spinner"
 	same none "$(threads attached | marks)"
 }

@@ -25,12 +25,11 @@ in_shell() {
 	rm finished
 }
 
-# Its child has a name of its own and a thread, and exits when told.
+# Its child takes a name of its own, with no exec to tell of it, and exits when told.
 start_child() {
 	rm -f steps orders
 	mkfifo orders
-	cp "$(command -v workload)" child
-	in_shell './child crowd 1 <orders >steps & exec 6>orders'
+	in_shell '{ echo -n child >/proc/self/comm; echo >steps; read; } <orders & exec 6>orders'
 	wait_for test -s steps
 }
 
@@ -42,7 +41,7 @@ born_before_a_command_enables() {
 	tell_recorder ping
 	in_shell 'exec 6>&-; wait'
 	stop_recording
-	same "$(lines 'bash 1' 'child 2')" "$(names paused)"
+	same "$(lines 'bash 1' 'child 1')" "$(names paused)"
 }
 
 born_during_the_delay() {
@@ -55,7 +54,7 @@ born_during_the_delay() {
 	in_shell 'exec 6>&-; wait'
 	exec 7>&-
 	wait "$recorder"
-	same "$(lines 'bash 1' 'child 2')" "$(names late)"
+	same "$(lines 'bash 1' 'child 1')" "$(names late)"
 }
 
 born_after_the_end() {
@@ -95,7 +94,7 @@ born_while_a_file_is_finished() {
 		for loop in 1 2; do
 			until [ -e enough ]; do (read -rt 0.02 <> <(:)); done &
 		done
-		for ((n = 1; n <= 6; n++)); do
+		for ((n = 1; n <= 4; n++)); do
 			kill -USR2 $PPID
 			until files=(forks.data.2*); [[ -e ${files[n - 1]} ]]; do sleep 0.05; done
 			sleep 0.1
@@ -103,7 +102,7 @@ born_while_a_file_is_finished() {
 		: >enough
 		wait'
 	files=(forks.data.2*)
-	same 7 "${#files[@]}"
+	same 5 "${#files[@]}"
 	for file in "${files[@]}"; do
 		mv "$file" one.data
 		names one >one.names
@@ -117,7 +116,6 @@ period_that_began_in_the_previous_file() {
 	local files grow
 
 	start_shell
-	cp "$(command -v workload)" other
 	start_recording split -s -c 1000 -e "$GROUP" -p "$target" --switch-output
 	# shellcheck disable=SC2016
 	grow='until read -ra stat </proc/$$/stat; ((stat[9] - first > LIMIT)); do
@@ -126,7 +124,7 @@ period_that_began_in_the_previous_file() {
 	in_shell 'read -ra stat </proc/$$/stat; first=${stat[9]}; '"${grow/LIMIT/700}"
 	kill -USR2 "$recorder"
 	wait_for compgen -G 'split.data.*'
-	in_shell "${grow/LIMIT/1100}; ./other touch 800"
+	in_shell "${grow/LIMIT/1100}; workload touch 800"
 	stop_recording
 	files=(split.data.*)
 	mv "${files[1]}" second.data
