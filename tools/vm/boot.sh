@@ -39,7 +39,12 @@ if [ "$ARCH" = arm64 ]; then
 	# Only under -icount are instructions counted, but CPUs then take turns.
 	[ -n "$command" ] && sleep=off || sleep=on
 	[ "${ICOUNT:-1}" = 0 ] || qemu+=(-icount "shift=0,sleep=$sleep")
-	[ -z "${DEEP_IDLE:-}" ] || qemu+=(-dtb "$("$VM/deep-idle.sh" "$SCRATCH/dtb" "${qemu[@]}")")
+	if [ -n "${DEEP_IDLE:-}" ]; then
+		# The kernel turns a GICv3 off for such a state, and QEMU's then wakes no CPU.
+		qemu+=(-M gic-version=2)
+		"$VM/deep-idle.sh" "$SCRATCH/dtb" "${qemu[@]}"
+		qemu+=(-dtb "$SCRATCH/dtb")
+	fi
 else
 	qemu+=(-M pc -device virtio-serial-pci)
 	# On a busy host, a CPU that calibrates its delay loop may never finish, and

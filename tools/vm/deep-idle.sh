@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # deep-idle.sh FILE QEMU...: write the device tree of that arm64 machine to FILE, with
-# an idle state for every CPU, and print the file's name. QEMU describes none.
+# an idle state for every CPU. QEMU describes none.
 set -euo pipefail
 
 dtb=$1 state=/cpus/idle-states/deep phandle=1000
@@ -16,4 +16,3 @@ fdtput "$dtb" "$state" phandle "$phandle"
 for cpu in $(fdtget -l "$dtb" /cpus | grep '^cpu@'); do
 	fdtput "$dtb" "/cpus/$cpu" cpu-idle-states "$phandle"
 done
-echo "$dtb"

@@ -27,8 +27,7 @@ TEST_F(inherit, throttled_counter_stays_under_the_limit_through_idle)
 	plain_ioctl(&p, PERF_EVENT_IOC_DISABLE, 0);
 	plain_drain(&p);
 
-	/* Each restart allows it a tick's worth of samples at most, on 6.12 and 6.1. */
-	TH_LOG("%llu samples, %llu throttles", p.samples, p.throttles);
+	/* It is throttled again within a tick's worth of samples, at any HZ. */
 	EXPECT_GT(p.throttles, 0);
 	EXPECT_LE(p.samples, (p.throttles + 1) * (LIMIT / 100));
 }
