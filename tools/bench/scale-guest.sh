@@ -43,14 +43,15 @@ for options in '--group' '--totals-by comm' '--totals-by tid' '--group -T'; do
 	at_most 12 "memory ratio, $options" "$(least "$large" 3) / $(least "$small" 3)"
 done
 
-# A row for each thread and function. The two reports take turns as well.
-ratio='--ratio page-faults/task-clock --sort ratio,pid,sym'
+# A row for each thread. To load the kernel's symbols would hide part of the difference.
+report=(perf report -i "$large.data" --stdio --kallsyms /dev/null)
 for ((round = 0; round < rounds; round++)); do
-	echo "plain $(scale plain.out perf report -i "$large.data" --stdio --sort pid,sym)"
-	# shellcheck disable=SC2086  # several options
-	echo "ratio $(scale ratio.out perf report -i "$large.data" --stdio $ratio)"
+	cost=$(scale plain.out "${report[@]}" --sort pid)
+	echo "plain $cost"
+	cost=$(scale ratio.out "${report[@]}" --ratio page-faults/task-clock --sort ratio,pid)
+	echo "ratio $cost"
 done >costs
-echo "# perf report $ratio, $(grep -c '^ ' ratio.out) rows: $(least ratio 2) ms," \
+echo "# perf report --ratio --sort ratio,pid, $(grep -c '^ ' ratio.out) rows: $(least ratio 2) ms," \
 	"against $(least plain 2) ms"
 at_most 2 "time of --sort ratio over the plain report's" "$(least ratio 2) / $(least plain 2)"
 

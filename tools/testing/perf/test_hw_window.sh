@@ -54,6 +54,15 @@ default_frequency_loses_no_cycles() {
 	done
 }
 
+default_frequency_of_a_clock_is_not_throttled() {
+	local window
+
+	for window in --no-window --window=20000; do
+		limited_to 4000 record limit "$window" -e '{task-clock,page-faults}:S' workload spin 3000000
+		never_throttled limit
+	done
+}
+
 cpu_wide() {
 	record_group all -a --window 500 alternate -r 2000
 	is_accurate all
@@ -104,6 +113,7 @@ too_short_for_a_counter() {
 }
 
 run_tests at_a_period whole_periods_give_the_neighbours_ratio at_a_frequency \
-	at_a_period_that_is_a_term default_frequency_loses_no_cycles cpu_wide attached \
+	at_a_period_that_is_a_term default_frequency_loses_no_cycles \
+	default_frequency_of_a_clock_is_not_throttled cpu_wide attached \
 	unprivileged with_a_clock sums_are_whole one_more_sample_for_each_period \
 	too_short_for_a_counter

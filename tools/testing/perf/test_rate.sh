@@ -15,25 +15,32 @@ frequency() {
 	attrs "$1" | sed -n '1s/.*sample_freq }: \([0-9]*\).*/\1/p'
 }
 
+# has_room NAME RATE: a guest on a busy host misses samples, and is then not throttled
+# at any frequency. test_hw_window.sh has one that misses none.
+has_room() {
+	never_throttled "$1"
+	holds "$(frequency "$1") <= $2 / 2"
+}
+
 default_frequency_is_not_throttled() {
-	spin 1000 plain -e task-clock
-	never_throttled plain
-	spin 1000 group -e "$CLOCK"
-	never_throttled group
+	spin 4000 plain -e task-clock
+	has_room plain 4000
+	spin 4000 group -e "$CLOCK"
+	has_room group 4000
 	lacks WARNING group.log
 }
 
 both_samples_of_a_window_count() {
 	spin 6000 window --window 50000 -e "$CLOCK"
-	never_throttled window
+	has_room window 3000
 	spin 6000 chosen --window 50000 -F 4000 -e "$CLOCK"
-	never_throttled chosen
+	has_room chosen 3000
 	grep -q 'Lowering the frequency from 4000' chosen.log
 }
 
 highest_frequency_keeps_the_counts() {
-	spin 1000 max -F max -s -e task-clock
-	never_throttled max
+	spin 4000 max -F max -s -e task-clock
+	has_room max 4000
 }
 
 other_frequencies_stay() {
