@@ -5,7 +5,8 @@
 # shellcheck source=tools/testing/perf/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-# A kernel that is asked for exit records corrupts about one of these recordings in three.
+# Exit records would corrupt only some of these recordings, and none on a busy host.
+# So rows_come_from_the_samples also checks that they are not asked for.
 ROUNDS=${ROUNDS:-20}
 
 group_falls_back_and_warns() {

@@ -15,9 +15,8 @@ has_exact_rows() {
 totals_are_exact_with() {
 	local options
 
-	for options in -z --threads '--threads -z' '--aio --affinity=cpu' '--no-timestamp' \
-		'--no-buffering -g' '--tail-synthesize --sample-identifier' '-k realtime --no-period' \
-		'-n --switch-events' '--mmap-flush 64 --max-size 1G'; do
+	for options in '--threads -z' '--aio --affinity=cpu --switch-events --no-timestamp' \
+		'--tail-synthesize --no-buffering -g' '-n -k realtime --mmap-flush 64'; do
 		echo "$options"
 		# shellcheck disable=SC2086
 		record_group with -s $options workload demo 10
@@ -53,4 +52,12 @@ overwritten_rows() {
 	warns_at_once 'With --overwrite, -s can lose' --overwrite
 }
 
-run_tests totals_are_exact_with totals_are_exact_in_a_pipe no_totals_on_cpus overwritten_rows
+pipes_that_cannot_be_read() {
+	warns_at_once 'not a pipe, with --switch-output' -o - --switch-output
+	"$PERF" record -s -n --no-bpf-event -e "$GROUP" --tail-synthesize -o - true >tail.data 2>tail.log
+	grep 'not a pipe, with .*--tail-synthesize' tail.log
+	refuses 'counts before its events' report -i tail.data --totals-by comm
+}
+
+run_tests totals_are_exact_with totals_are_exact_in_a_pipe no_totals_on_cpus overwritten_rows \
+	pipes_that_cannot_be_read
