@@ -59,8 +59,8 @@ mbox:
 
 ##
 ## Test it (every base and both architectures, unless BASE or ARCH names one)
-##   test          lint, the selftests, perf tests and a short stress run; SUITES picks.
-##                 By default it leaves out the LTS kernels on x86-64
+##   test          lint, the selftests, plain programs, perf tests and a short stress run;
+##                 SUITES picks. By default it leaves out the LTS kernels on x86-64
 ##   test-rest     the same, on those kernels
 ##   lint          checkpatch, shellcheck, no drift, and no new warning from W=1 or sparse
 ##   test-teeth    the same tests must fail: SUITES=stock on kernels without the series,
@@ -68,7 +68,9 @@ mbox:
 ##   test-native   the selftests, on the running kernel
 ##   test-builds   point releases, each patch by itself, each prefix of the topics, unusual
 ##                 configs, ways to install and post; SUITES picks
-##   test-regress  the kernel's own selftests and perf test, stock against patched
+##   test-regress  stock against patched, without the series' features. SUITES=programs:
+##                 random ones, from SEED; clients: Debian's PAPI and perf; upstream: the
+##                 kernel's own selftests and perf test
 ##   stress        torture a debug kernel: SEED, DURATION (seconds), TASKS, RECORDS,
 ##                 KCSAN=1, CHECKS=leaks|none
 ##   fuzz          perf's record parsing and delta code under ASan and UBSan: DURATION

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# programs.sh selftests|perf|bench|stress: build that part of this repository
+# programs.sh selftests|perf|bench|stress|plain: build that part of this repository
 # for the guest, and print its folder, laid out as the guest's root.
 # shellcheck source=tools/build/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -17,6 +17,7 @@ selftests) dirs=("$SELFTESTS") ;;
 perf) dirs=(tools/testing/perf) ;;
 bench) dirs=(tools/bench) ;;
 stress) dirs=(tools/testing/stress "$SELFTESTS") ;;
+plain) dirs=(tools/testing/plain "$SELFTESTS/lib") ;;
 *) die "unknown part '$part'" ;;
 esac
 
@@ -53,6 +54,7 @@ build() {
 		make_selftests "$source" "$SCRATCH" CC="${cc[*]}" USERCFLAGS=-Werror helpers
 		program stress "${dirs[0]}"/*.c "$SCRATCH"/lib/*.o
 		;;
+	plain) program plain "${dirs[0]}"/*.c "$SELFTESTS"/lib/{event,record,ring,sys}.c -static ;;
 	*)
 		# NAME.c is a program, and NAME_*.c are its other files.
 		for file in "${dirs[0]}"/*.c; do

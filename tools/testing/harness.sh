@@ -177,6 +177,30 @@ regressions() {
 		fails_with 'no result' compared testing/regress '' 'a: Ok\n'
 }
 
+# judged ROW FACTS PATCHED STOCK [ANSWER]: a count, which may differ by 1, or for a clock by ROW
+# shellcheck disable=SC2016  # reStructuredText
+judged() (
+	cd "$SCRATCH" && echo 'p: read a' >programs || exit
+	printf 'Differences from mainline\n   * - A ``long``\n       row\n     - x\n' >abi
+	printf '%s\n\t%s\tcount\tclock !sibling\n' "$1" "$BASE" >differences
+	printf "p\ta\tfacts\t %s\np\ta\tcount\t1:read\t%s\t1${5:+\t$5\t$5}\n" "$2" "$3" >patched
+	printf "p\ta\tcount\t1:read\t%s\t1${5:+\t$5\t$5}\n" "$4" >stock
+	[ -n "$4" ] || : >stock
+	awk -f "$TESTING/plain/judge.awk" abi differences programs patched stock
+)
+
+unlisted_differences() {
+	local row='A long row'
+
+	judged "$row" exact 10 11 >/dev/null && judged "$row" clock 10 20 10 >/dev/null &&
+		fails_with 'stock 12, patched 10' judged "$row" exact 10 12 &&
+		fails_with 'stock 12, patched 10' judged "$row" 'clock sibling' 10 12 &&
+		fails_with 'stock 11, patched 10' judged "$row" exact 10 11 10 &&
+		fails_with '20, but the answer is 10' judged "$row" clock 20 10 10 &&
+		fails_with 'did not run' judged "$row" exact 10 '' &&
+		fails_with 'not a row of abi: A short' judged 'A short row' exact 10 10
+}
+
 # switch_costs INSTRUCTIONS: against 4000 on the peer
 switch_costs() (
 	row='switch, added, group of 4, cycles'
@@ -229,6 +253,7 @@ check "an interrupted build leaves nothing behind" interrupted_build
 check "the guest's exit status is passed on" exit_status
 check "a program that skips every test counts as skipped" skipped_program
 check "a test that fails on the patched kernel alone is a regression" regressions
+check "a difference from stock fails unless the ABI page lists it" unlisted_differences
 check "a call that is over its target fails the benchmark" slow_calls
 check "a switch that is over its target fails the benchmark" slow_switch
 check "sparse finds a fault in a selftest" unsound_selftest

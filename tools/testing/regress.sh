@@ -1,9 +1,22 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# make test-regress: the kernel's own perf_events selftests and perf test give
-# the same results, stock and patched, and those that the series adds pass.
+# make test-regress: what does not use the series gives the same results, stock and
+# patched. The SUITES are seeded programs, Debian's own clients, and the kernel's
+# perf_events selftests and perf test, where those that the series adds must pass.
 # shellcheck source=tools/testing/lib.sh
 . "$(dirname "$0")/lib.sh"
+
+choose_suites programs clients upstream
+[[ ${SEED:=$SRANDOM} =~ ^[0-9]+$ ]] || die "SEED must be a number, not '$SEED'"
+export SEED
+
+programs() {
+	suite "plain programs, seed $SEED, $BASE $ARCH" "$TESTING/plain/run.sh" programs
+}
+
+clients() {
+	suite "Debian's clients, $BASE $ARCH" "$TESTING/plain/run.sh" clients
+}
 
 # Each line is a test's name and its result, without numbers that an added test would shift.
 # The daemon test waits for ever in the guest, and the record test needs getconf. On arm64
@@ -27,7 +40,7 @@ done'
 to_task_clock='s/PERF_TYPE_HARDWARE/PERF_TYPE_SOFTWARE/; s/HW_INSTRUCTIONS/SW_TASK_CLOCK/
 	s/\(sample_period\t= \)1000,/\1100000000,/'
 
-compare() {
+upstream() {
 	local source userspace file dir=$SCRATCH/$BASE-$ARCH
 
 	one_target
@@ -40,7 +53,7 @@ compare() {
 				-I"${file%/*}" -x c - -o "$dir/$(basename "$file" .c)"
 	done
 
-	export PROGRAMS=$dir ICOUNT=0 TIMEOUT=${TIMEOUT:-3600}
+	local -x PROGRAMS=$dir ICOUNT=0 TIMEOUT=${TIMEOUT:-3600}
 	FLAVOUR=stock PARTS=stock-tool check "stock run, $BASE $ARCH" record "$dir.stock" \
 		"ln -s perf-stock /usr/bin/perf; mkdir -p /usr/libexec; ln -s /opt/perf-core-stock /usr/libexec/perf-core"
 	FLAVOUR=patched PARTS=tool check "patched run, $BASE $ARCH" record "$dir.patched" :
@@ -55,5 +68,7 @@ record() {
 	"$VM/run.sh" "$2$guest" | sort -u >"$1"
 }
 
-for_each_target compare
+for name in $SUITES; do
+	for_each_target "$name"
+done
 summary

@@ -7,7 +7,7 @@
 # shellcheck source=tools/testing/jobs.sh
 . "$TESTING/jobs.sh"
 
-choose_suites lint selftests perf harness series stress
+choose_suites lint selftests plain perf harness series stress
 mapfile -t kernels < <(targets)
 whole_arch=${ARCH:-x86_64}
 
@@ -49,6 +49,10 @@ pmu_selftests() {
 		"export PERF_EVENTS_TEST_ROUTED=1; $(each '/opt/selftests/inherit_hw!(_race*|_change|_idle)')"
 	BOOT_ARGS=nohz_full=1 DEEP_IDLE=1 queue "selftests, no tick and deep idle, $BASE $ARCH" \
 		"$VM/run.sh" "$(each '/opt/selftests/inherit_@(tick|hw_idle)')"
+}
+
+plain() {
+	queue "plain programs, $BASE $ARCH" "$TESTING/plain/run.sh" known
 }
 
 # A debug kernel takes too long to build for this to be the default.
@@ -93,7 +97,7 @@ short_perf() {
 build_ahead() {
 	local suites
 
-	suites=$(grep -Eow 'selftests|perf|stress' <<<"$SUITES" | xargs) || return 0
+	suites=$(grep -Eow 'selftests|plain|perf|stress' <<<"$SUITES" | xargs) || return 0
 	BUILD_ONLY=1 SUITES=$suites nice -n 19 "$0" 2>&1 >/dev/null |
 		sed -un '/^==> building\|^    .* s, step /p' >&2 || true
 }
@@ -113,5 +117,6 @@ on_each perf real_programs
 ! wanted series || queue series "$TESTING/series.sh"
 on_each perf short_perf
 on_each selftests pmu_selftests
+on_each plain plain
 collect
 summary

@@ -1,0 +1,81 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# guest.sh [--icount] [--list]: run Debian's PAPI and perf, and print what they report
+# as "plain" prints its observations. Or only list them.
+
+[[ " $* " = *' --icount '* ]] && icount=1 || icount=
+[[ " $* " = *' --list '* ]] && list=1 || list=
+
+tracepoint=syscalls:sys_enter_getppid
+breakpoint=mem:0x20000000:w
+# Two children. A shell would hit the tracepoint itself.
+work=(xargs -n 1 plain --work)
+
+# client NAME 'METRIC=ANSWER~PERCENT...' COMMAND...: COMMAND prints lines of "METRIC VALUE".
+# Both kernels must be within PERCENT of the answer, and within half of that of each other.
+client() {
+	[ -z "$list" ] || { echo "$1: ${*:3}" && return; }
+	"${@:3}" <<<'100 100' >/tmp/values 2>/tmp/errors ||
+		{ sed 's/^/# /' /tmp/errors >&2 && return; }
+	awk -v name="$1" -v answers="$2" '
+		{ value[$1] = $2 }
+		END {
+			for (n = split(answers, answer, " "); n; n--) {
+				split(answer[n], part, /[=~]/)
+				room = part[2] * part[3] / 100
+				printf "%s\ta\t%s\t1:run\t%.3f\t%.3f\t%.3f\t%.3f\n", name, part[1],
+				       part[1] in value ? value[part[1]] : -1, room / 2,
+				       part[2] - room, part[2] + room
+			}
+		}' /tmp/values
+}
+
+# Each event is named by its place on the command line.
+perf_stat() {
+	perf stat -x '|' -o /tmp/stat "$@" -- "${work[@]}" &&
+		awk -F '|' 'NF > 1 { print "count" ++n, $1; print "percent" n, $5 }' /tmp/stat
+}
+
+# The number of samples, the sum of their periods, and the median of their gaps in ms
+perf_record() {
+	perf record -q -B -N --no-bpf-event -o /tmp/data "$@" &&
+		perf script -i /tmp/data --ns -F comm,time,period >/tmp/script &&
+		awk '$1 == "plain" { n++; sum += $3 } END { print "samples", n; print "sum", sum }' \
+			/tmp/script &&
+		awk '$1 == "plain" { if (n++) printf "%.6f\n", ($2 - last) * 1000; last = $2 + 0 }' \
+			/tmp/script | sort -n | awk '{ gap[NR] = $1 } END { print "gap", gap[int(NR / 2)] }'
+}
+
+if [ -z "$list" ]; then
+	echo 0 >/proc/sys/kernel/randomize_va_space
+	taskset -p 1 $$ >/dev/null
+fi
+
+client perf/stat 'count1=200 count2=200 percent1=100' perf_stat -e "$tracepoint" -e $breakpoint
+client perf/stat-group 'count1=200 count2=200' perf_stat -e "{$tracepoint,$breakpoint}"
+client perf/stat-cpus 'count1=200 percent1=100' perf_stat -a -e "$tracepoint"
+client perf/record 'samples=200 sum=200' perf_record -e "$tracepoint" -c 1 -- "${work[@]}"
+client perf/record-calls 'samples=20' perf_record -g -e $breakpoint -c 10 -- plain --work 205
+[ -n "$icount" ] || exit 0
+
+client perf/stat-timed 'count1=200e6~1 count2=200e6~1 count3=203~2' \
+	perf_stat -e '{cycles:u,instructions:u}' -e task-clock
+client perf/stat-multiplexed 'count1=200e6~4 count8=200e6~4 percent1=75~15 percent8=75~15' \
+	perf_stat -e "$(printf 'instructions:u,%.0s' {1..7})instructions:u"
+client perf/record-default 'samples=800~10 sum=202e6~3 gap=0.25~4' perf_record -- "${work[@]}"
+client perf/record-instructions 'samples=200~2 gap=1~2' \
+	perf_record -e instructions:u -c 1000000 -- "${work[@]}"
+client perf/record-clock 'samples=203~3 gap=1~1' perf_record -e task-clock -F 1000 -- "${work[@]}"
+client perf/record-cpus 'samples=203~3 gap=1~1' perf_record -a -e cpu-clock -F 1000 -- "${work[@]}"
+client perf/record-leader 'samples=400~2 sum=400e6~2' \
+	perf_record --no-inherit -e '{instructions,cycles}:Su' -c 1000000 -- plain --work 200
+
+client papi/overflow 'overflows=80 PAPI_TOT_INS=402e6~0.2 PAPI_TOT_CYC=402e6~0.2' \
+	./papi overflow 5000000 PAPI_TOT_INS PAPI_TOT_CYC
+client papi/overflow-clock 'overflows=40 perf::TASK-CLOCK=404e6~1' \
+	./papi overflow 10000000 perf::TASK-CLOCK
+client papi/overflow-faults 'overflows=40 perf::PAGE-FAULTS=402~1' \
+	./papi overflow 10 perf::PAGE-FAULTS
+client papi/multiplex 'PAPI_TOT_INS=402e6~2 PAPI_TOT_CYC=402e6~2 perf::INSTRUCTIONS=402e6~2' \
+	./papi multiplex PAPI_TOT_INS PAPI_TOT_CYC PAPI_L1_DCM PAPI_L1_ICM PAPI_L2_DCM PAPI_BR_MSP \
+	PAPI_BR_INS PAPI_LD_INS PAPI_SR_INS perf::INSTRUCTIONS
