@@ -23,8 +23,8 @@ has_room() {
 }
 
 default_frequency_is_not_throttled() {
-	spin 4000 plain -e task-clock
-	has_room plain 4000
+	spin 4000 pair -e task-clock,page-faults
+	has_room pair 4000
 	spin 4000 group -e "$CLOCK"
 	has_room group 4000
 	lacks WARNING group.log
@@ -52,6 +52,8 @@ other_frequencies_stay() {
 	same 4000 "$(frequency strict)"
 	limited_to 4000 record profile -F max -e task-clock true
 	same 4000 "$(frequency profile)"
+	limited_to 4000 record plain -e task-clock true
+	same 4000 "$(frequency plain)"
 	limited_to 4000 record faults -e page-faults true
 	same 4000 "$(frequency faults)"
 }
