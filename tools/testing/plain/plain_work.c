@@ -10,6 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
@@ -169,13 +170,30 @@ int do_work(struct step *step)
 	return 0;
 }
 
-int do_sleep(struct step *step)
+static long nr_sleeps(void)
 {
-	__u64 end = clock_ns(CLOCK_MONOTONIC) + step->number * unit_ns() * pace;
+	struct rusage usage;
+
+	getrusage(RUSAGE_THREAD, &usage);
+	return usage.ru_nvcsw;
+}
+
+static void sleep_ns(__u64 ns)
+{
+	__u64 end = clock_ns(CLOCK_MONOTONIC) + ns;
 	struct timespec until = { end / NSEC_PER_SEC, end % NSEC_PER_SEC };
 
 	while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL) == EINTR)
 		;
+}
+
+/* On a busy host the time can be up before the thread has left its CPU. */
+int do_sleep(struct step *step)
+{
+	long before = nr_sleeps();
+
+	for (__u64 ns = step->number * unit_ns() * pace; ns && nr_sleeps() == before; ns *= 2)
+		sleep_ns(ns);
 	return 0;
 }
 
