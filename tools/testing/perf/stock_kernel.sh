@@ -243,6 +243,11 @@ stock_perf_skips_the_notes() {
 	threads injected | grep '^# from samples'
 }
 
+throttled_clock_is_not_just_called_short() {
+	limited_to 250 record fast -s -c 200000 -e task-clock workload spin 3000000
+	totals_by comm fast | grep '^# throttled: .*far too high'
+}
+
 no_fast_switch() {
 	grep . /proc/sys/kernel/perf_event_* >sysctls
 	grep -q paranoid sysctls
@@ -299,6 +304,7 @@ case $(uname -r) in
 		rows_in_every_kind_of_file attached_threads_have_rows \
 		idle_process_says_why_it_has_no_rows each_file_has_its_own_total \
 		stock_perf_skips_the_notes ratios_come_from_whole_periods windows_are_refused \
-		events_are_opened_on_each_cpu perf_test_skips_the_exit_records no_fast_switch
+		events_are_opened_on_each_cpu perf_test_skips_the_exit_records no_fast_switch \
+		throttled_clock_is_not_just_called_short
 	;;
 esac

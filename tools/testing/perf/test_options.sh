@@ -53,11 +53,25 @@ overwritten_rows() {
 }
 
 pipes_that_cannot_be_read() {
-	warns_at_once 'not a pipe, with --switch-output' -o - --switch-output
+	refuses 'not a pipe, with --switch-output' record -s -o - --switch-output touch started
+	[ ! -e started ]
 	"$PERF" record -s -n --no-bpf-event -e "$GROUP" --tail-synthesize -o - true >tail.data 2>tail.log
 	grep 'not a pipe, with .*--tail-synthesize' tail.log
 	refuses 'counts before its events' report -i tail.data --totals-by comm
 }
 
+user_records_callchains() {
+	local mode
+
+	mkdir -m 777 user
+	for mode in '' u; do
+		as_nobody "$PERF" record -B -N -g -o "user/chains$mode.data" -c "$PERIOD" \
+			-e "$GROUP$mode" workload touch
+		"$PERF" script -f -i "user/chains$mode.data" -F ip,sym >chains
+		grep -q touch_pages chains
+		grep -qw main chains
+	done
+}
+
 run_tests totals_are_exact_with totals_are_exact_in_a_pipe no_totals_on_cpus overwritten_rows \
-	pipes_that_cannot_be_read
+	pipes_that_cannot_be_read user_records_callchains

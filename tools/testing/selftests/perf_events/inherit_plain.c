@@ -9,8 +9,6 @@
 #include "lib/fixture.h"
 #include "lib/plain.h"
 
-#define NEEDS_ROOT()	do { if (geteuid()) SKIP(return, "needs root"); } while (0)
-
 static struct perf_event_attr faults(__u64 period)
 {
 	return plain_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS, period);
@@ -33,7 +31,8 @@ TEST_F(inherit, plain_ring_that_overflows_accounts_for_every_sample)
 	const struct record *r;
 	struct plain p;
 
-	NEEDS_ROOT();
+	if (geteuid())
+		SKIP(return, "needs root");
 	attr.read_format |= PERF_FORMAT_GROUP;
 	plain_open(&p, attr, 0, -1, -1, 1);
 	make_calls(page_size());
@@ -87,7 +86,8 @@ TEST_F(inherit, plain_child_is_born_in_the_state_of_its_parent)
 	struct perf_event_attr attr = plain_calls(0);
 	struct plain p;
 
-	NEEDS_ROOT();
+	if (geteuid())
+		SKIP(return, "needs root");
 	attr.inherit = 1;
 	attr.disabled = 1;
 	plain_open(&p, attr, 0, -1, -1, 0);
@@ -124,7 +124,8 @@ TEST_F(inherit, plain_group_loses_no_sample_between_changes)
 	struct plain leader, sibling;
 	int i;
 
-	NEEDS_ROOT();
+	if (geteuid())
+		SKIP(return, "needs root");
 	attr.sample_type |= PERF_SAMPLE_READ;
 	attr.read_format |= PERF_FORMAT_GROUP;
 	plain_open(&leader, attr, 0, -1, -1, 16);
@@ -146,7 +147,8 @@ TEST_F(inherit, plain_fixed_period_is_left_alone_by_the_tick)
 	struct plain leader, sibling;
 	int i;
 
-	NEEDS_ROOT();
+	if (geteuid())
+		SKIP(return, "needs root");
 	attr.freq = 1;
 	plain_open(&leader, attr, 0, -1, -1, 16);
 	plain_open(&sibling, plain_calls(7), 0, -1, leader.fd, 16);
@@ -190,13 +192,15 @@ static void expect_count_is_time(struct __test_metadata *_metadata, __u64 config
 /* The context time at an unthrottling, and reading task-clock from an NMI */
 TEST_F(inherit, plain_task_clock_counts_its_running_time)
 {
-	NEEDS_ROOT();
+	if (geteuid())
+		SKIP(return, "needs root");
 	expect_count_is_time(_metadata, PERF_COUNT_SW_TASK_CLOCK);
 }
 
 TEST_F(inherit, plain_cpu_clock_counts_its_running_time)
 {
-	NEEDS_ROOT();
+	if (geteuid())
+		SKIP(return, "needs root");
 	expect_count_is_time(_metadata, PERF_COUNT_SW_CPU_CLOCK);
 }
 
@@ -214,7 +218,8 @@ TEST_F(inherit, plain_clock_that_its_signal_rearms_keeps_its_period)
 	__u64 config, period = 10 * NSEC_PER_MSEC;
 	struct plain p;
 
-	NEEDS_ROOT();
+	if (geteuid())
+		SKIP(return, "needs root");
 	signal(SIGIO, rearm);
 	for (config = PERF_COUNT_SW_CPU_CLOCK; config <= PERF_COUNT_SW_TASK_CLOCK; config++) {
 		struct perf_event_attr attr = plain_clock(config, period);
@@ -245,7 +250,8 @@ TEST_F(inherit, plain_clock_with_no_group_counts_while_throttled)
 	struct plain p;
 	__u64 config;
 
-	NEEDS_ROOT();
+	if (geteuid())
+		SKIP(return, "needs root");
 	ASSERT_EQ(0, set_max_sample_rate(1));
 	for (config = PERF_COUNT_SW_CPU_CLOCK; config <= PERF_COUNT_SW_TASK_CLOCK; config++) {
 		plain_open(&p, plain_clock(config, 100 * NSEC_PER_USEC), 0, -1, -1, 16);
@@ -267,7 +273,8 @@ TEST_F(inherit, plain_counter_is_not_throttled_with_another_group)
 	struct plain sampler, sibling, calls;
 	int i;
 
-	NEEDS_ROOT();
+	if (geteuid())
+		SKIP(return, "needs root");
 	ASSERT_EQ(0, set_max_sample_rate(1));
 	plain_open(&sampler, plain_clock(PERF_COUNT_SW_CPU_CLOCK, 100 * NSEC_PER_USEC), 0, -1, -1,
 		   16);
@@ -289,7 +296,8 @@ TEST_F(inherit, plain_sampler_keeps_its_phase_while_a_sibling_starts)
 	struct counts counts;
 	int i;
 
-	NEEDS_ROOT();
+	if (geteuid())
+		SKIP(return, "needs root");
 	plain_open(&calls, plain_calls(7), 0, -1, -1, 16);
 	plain_open(&leader, plain_clock(PERF_COUNT_SW_TASK_CLOCK, 0), 0, -1, -1, 0);
 	plain_open(&sibling, faults(0), 0, -1, leader.fd, 0);
