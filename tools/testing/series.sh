@@ -307,7 +307,7 @@ writes_threads() {
 
 	make mbox BASE=6.1 OUT='my out'
 	cd 'my out/mbox-6.1'
-	subjects 1-* | grep -F "[PATCH 6.1 1/"
+	subjects 1-* | grep -E '^\[PATCH 6.1 0*1/'
 	subjects 3-* | grep -E '^\[PATCH 6.1 0+/[0-9]+\] perf: Per-thread'
 	grep -q 'Jiri Olsa' 3-*/0000-*
 	grep -x 'To: "Doe, Ann (Corp)" <ann@example.org>' 1-*/0000-*

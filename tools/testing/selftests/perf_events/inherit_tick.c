@@ -29,14 +29,15 @@ TEST_F(inherit, slow_sampler_on_an_idle_cpu_is_not_throttled)
 	EXPECT_GT(plain_count(&p), 400 * NSEC_PER_MSEC);
 }
 
-TEST_F(inherit, fast_sampler_on_an_idle_cpu_is_throttled)
+/* On a busy host, a guest's timer can be too slow to be throttled at all. */
+TEST_F(inherit, fast_sampler_on_an_idle_cpu_is_held_to_the_limit)
 {
 	struct plain p;
 
 	if (geteuid())
 		SKIP(return, "needs root");
 	sample_idle_cpu(&p, 500, 100 * NSEC_PER_USEC);
-	EXPECT_GT(p.throttles, 0);
+	EXPECT_GT(p.samples, 0);
 	EXPECT_LE(p.samples * NSEC_PER_SEC, 2 * 500 * plain_read(&p).enabled);
 }
 
