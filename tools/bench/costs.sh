@@ -27,18 +27,21 @@ sched() {
 
 if [ "$1" = cpus ]; then
 	each_leader "switch, added, $(nproc) CPUs" added switch 2 4 read
+	[ "$(nproc)" = 1 ] || exit 0
+
+	# The clock counts the instructions of all CPUs, and so their ticks.
+	for size in 1 4 32; do
+		echo "inherit alone: tick, group of $size|$(total tick 1 page-faults "$size" plain)"
+	done
+	for size in 0 4; do
+		echo "inherit alone: enable, beside $size counters|$(total enable 1 cycles "$size" plain)"
+	done
 	exit
 fi
 
 for case in switch thread fork; do
 	echo "no events: $case|$(total "$case" 2 cycles 0 plain)"
 	each_leader "inherit alone: $case" total "$case" 2 4 plain
-done
-for size in 1 4 32; do
-	echo "inherit alone: tick, group of $size|$(total tick 1 page-faults "$size" plain)"
-done
-for size in 0 4; do
-	echo "inherit alone: enable, beside $size counters|$(total enable 1 cycles "$size" plain)"
 done
 for size in 2 4 6; do
 	each_leader "switch, added, group of $size" added switch 2 "$size" read
