@@ -50,6 +50,7 @@ esac >"$work/programs"
 # An emulated interrupt can seem to take ages, and the kernel would answer with throttling.
 # The output waits in a file, so that no other task runs meanwhile.
 command="echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent; $command >/out/seen"
+export TIMEOUT=${TIMEOUT:-3600}
 status=0 results=()
 for flavour in "${flavours[@]}"; do
 	FLAVOUR=$flavour PARTS=plain PROGRAMS=$work OUT=$SCRATCH/$flavour CPUS=2 ICOUNT=1 \
