@@ -16,7 +16,8 @@
 
 #include "plain.h"
 
-#define TIMEOUT_S	120
+/* A second of counted instructions takes far longer to emulate. */
+#define TIMEOUT_S	(repeatable ? 5 : 120)
 
 struct program *program;
 bool repeatable;

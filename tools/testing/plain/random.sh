@@ -39,6 +39,8 @@ add_sampling() {
 	[[ $scope = *inherit* ]] || ! one_in 3 || options+=' reads'
 
 	[[ $kind != @(breakpoint|switches|migrations) && ${modes[$1]} = every ]] || return 0
+	# With a signal for each of a CPU's faults, a program can run for ever, on any kernel.
+	[[ $kind != *faults || $scope != cpu-wide ]] || return 0
 	case $scope in
 	*inherit*) pick '' '' signal 'sigtrap until-exec' ;;
 	*) pick '' '' '' signal 'signal then-'{refresh,'reset then-refresh','disable then-refresh',period} \
