@@ -72,7 +72,8 @@ client perf/record-leader 'samples=400~2 sum=400e6~2' \
 
 client papi/overflow 'overflows=80 PAPI_TOT_INS=402e6~0.2 PAPI_TOT_CYC=402e6~0.2' \
 	./papi overflow 5000000 PAPI_TOT_INS PAPI_TOT_CYC
-client papi/overflow-clock 'overflows=40 perf::TASK-CLOCK=404e6~1' \
+# The timer gives no overflow if it fires in the kernel, which one of forty may.
+client papi/overflow-clock 'overflows=40~6 perf::TASK-CLOCK=404e6~1' \
 	./papi overflow 10000000 perf::TASK-CLOCK
 client papi/overflow-faults 'overflows=40 perf::PAGE-FAULTS=402~1' \
 	./papi overflow 10 perf::PAGE-FAULTS
