@@ -236,8 +236,8 @@ each_file_has_its_own_total() {
 }
 
 stock_perf_skips_the_notes() {
-	PERF=$STOCK samples rows >stock.samples 2>stock.err
-	same "$(samples rows | wc -l)" "$(wc -l <stock.samples)"
+	PERF=$STOCK samples plain >stock.samples 2>stock.err
+	same "$(samples plain | wc -l)" "$(wc -l <stock.samples)"
 	[ ! -s stock.err ]
 	"$STOCK" inject -i plain.data -o injected.data
 	threads injected | grep '^# from samples'
