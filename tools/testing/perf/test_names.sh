@@ -96,12 +96,12 @@ born_while_a_file_is_finished() {
 		done
 		for ((n = 1; n <= 4; n++)); do
 			kill -USR2 $PPID
-			until files=(forks.data.2*); [[ -e ${files[n - 1]} ]]; do sleep 0.05; done
+			until files=(forks.data.[0-9]*); [[ -e ${files[n - 1]} ]]; do sleep 0.05; done
 			sleep 0.1
 		done
 		: >enough
 		wait'
-	files=(forks.data.2*)
+	files=(forks.data.[0-9]*)
 	same 5 "${#files[@]}"
 	for file in "${files[@]}"; do
 		mv "$file" one.data
