@@ -3,6 +3,7 @@
 #define _GNU_SOURCE
 
 #include "lib/fixture.h"
+#include "lib/plain.h"
 #include "lib/scenario.h"
 
 static struct perf_event_attr clock_sampler(__u64 config)
@@ -108,16 +109,14 @@ TEST_F(inherit, throttled_task_clock_does_not_run_ahead)
 TEST_F_PER_CPU(inherit, new_period_does_not_count_task_clock_twice)
 {
 	struct perf_event_attr attr = clock_sampler(PERF_COUNT_SW_TASK_CLOCK);
-	__u64 begin = clock_ns(CLOCK_MONOTONIC), until;
+	__u64 begin = clock_ns(CLOCK_MONOTONIC);
 	struct counts counts;
 	int fd, i;
 
 	fd = event_open(&attr, 0, -1, -1);
 	ASSERT_GE(fd, 0);
 	for (i = 0; i < 50; i++) {
-		until = clock_ns(CLOCK_MONOTONIC) + 4 * attr.sample_period;
-		while (clock_ns(CLOCK_MONOTONIC) < until)
-			;
+		spin_for(4 * attr.sample_period);
 		ASSERT_EQ(0, ioctl(fd, PERF_EVENT_IOC_PERIOD, &attr.sample_period));
 	}
 	ASSERT_EQ(0, event_read(fd, attr.read_format, &counts));
