@@ -89,6 +89,17 @@ check_settings() {
 	*) die "unknown ARCH '$ARCH': use x86_64 or arm64" ;;
 	esac
 
+	case ${PMU:=} in
+	'') ;;
+	intel | intel-v2 | amd | amd-v1 | hybrid)
+		[ "${ARCH:=x86_64}" = x86_64 ] ||
+			die "PMU=$PMU is for ARCH=x86_64. The $ARCH guest always has its own counters"
+		;;
+	*) die "unknown PMU '$PMU': use intel, amd or hybrid; or the older intel-v2 or amd-v1" ;;
+	esac
+	[[ -z ${SKID:-} || ($SKID =~ ^(0|[1-9][0-9]{0,4})$ && $SKID -le 10000) ]] ||
+		die "SKID must be 0 to 10000 instructions, not '$SKID'"
+
 	case ${FLAVOUR:=patched} in
 	patched | stock | nocheck | mutant) ;;
 	*) die "unknown FLAVOUR '$FLAVOUR': use patched, stock, nocheck or mutant" ;;
@@ -101,7 +112,7 @@ check_settings() {
 		die "Kbuild cannot build in '$CACHE':" \
 			"set CACHE to a path without spaces or special characters"
 	mkdir -p "$CACHE"
-	export BASE ARCH FLAVOUR JOBS CACHE
+	export BASE ARCH PMU FLAVOUR JOBS CACHE
 }
 
 # Settle on one base and one architecture.

@@ -10,6 +10,15 @@
 . "$(dirname "$0")/../build/lib.sh"
 one_target
 
+# The kernel picks its tables and quirks by the model: Skylake, Alder Lake, Zen 4, Zen 2.
+declare -A x86_cpus=(
+	[intel]='vendor=GenuineIntel,family=6,model=85,stepping=7'
+	[intel-v2]='vendor=GenuineIntel,family=6,model=85,stepping=7'
+	[hybrid]='vendor=GenuineIntel,family=6,model=151,level=0x1a'
+	[amd]='family=25,model=17,xlevel=0x80000022'
+	[amd-v1]='family=23,model=49'
+)
+
 image=$1 command=$2
 [[ ${CPUS:=2} =~ ^[1-9][0-9]?$ && $CPUS -le 64 ]] || die "CPUS must be 1 to 64, not '$CPUS'"
 [[ ${TIMEOUT:=900} =~ ^[1-9][0-9]*$ ]] || die "TIMEOUT must be a number of seconds, not '$TIMEOUT'"
@@ -36,9 +45,8 @@ qemu=("qemu-system-$CPU" -nodefaults -no-reboot -nic none -display none -accel t
 if [ "$ARCH" = arm64 ]; then
 	qemu+=(-M "virt,gic-version=3" -cpu cortex-a57 -device virtio-serial-device)
 	cmdline+=" console=ttyAMA0 irqchip.gicv3_pseudo_nmi=${NMI:-1}"
-	# Only under -icount are instructions counted, but CPUs then take turns.
-	[ -n "$command" ] && sleep=off || sleep=on
-	[ "${ICOUNT:-1}" = 0 ] || qemu+=(-icount "shift=0,sleep=$sleep")
+	# Its PMU counts instructions only under -icount.
+	: "${ICOUNT:=1}"
 	if [ -n "${DEEP_IDLE:-}" ]; then
 		# The kernel turns a GICv3 off for such a state, and QEMU's then wakes no CPU.
 		qemu+=(-M gic-version=2)
@@ -50,7 +58,14 @@ else
 	# On a busy host, a CPU that calibrates its delay loop may never finish, and
 	# ACPI's routing of interrupts times out.
 	cmdline+=" console=ttyS0 tsc=reliable no_timer_check lpj=10000000 acpi=noirq"
+	if [ -n "$PMU" ]; then
+		qemu[0]=$("$BUILD/qemu.sh")/${qemu[0]}
+		qemu+=(-cpu "qemu64,${x86_cpus[$PMU]},x-pmu=$PMU${SKID:+,x-pmu-skid=$SKID}")
+	fi
 fi
+# An instruction then takes a nanosecond, whatever the host does, but CPUs take turns.
+[ -n "$command" ] && sleep=off || sleep=on
+[ "${ICOUNT:-0}" = 0 ] || qemu+=(-icount "shift=0,sleep=$sleep")
 qemu+=(-append "$cmdline" -chardev "file,id=result,path=$SCRATCH/result.tar"
 	-device "virtserialport,chardev=result,nr=1")
 

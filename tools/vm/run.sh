@@ -31,6 +31,7 @@ for part in ${PARTS-tool bench}; do
 	esac
 done
 
+[ -z "$PMU" ] || "$BUILD/qemu.sh" >/dev/null
 [ -z "${BUILD_ONLY:-}" ] || exit 0
-stage "booting the $FLAVOUR $BASE kernel ($ARCH${FRAGMENTS:+, $FRAGMENTS})"
+stage "booting the $FLAVOUR $BASE kernel ($ARCH${PMU:+, $PMU}${FRAGMENTS:+, $FRAGMENTS})"
 "$VM/boot.sh" "$image" "${1:-}" "${folders[@]}" "$SCRATCH"
