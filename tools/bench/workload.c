@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "workload.h"
@@ -187,22 +188,15 @@ static void many(long tasks)
 static void touch_and_stop(long pages)
 {
 	touch_pages(pages);
-	kill(getppid(), SIGUSR1);
-	pause();
+	raise(SIGSTOP);
 }
 
+/* Only a child that has stopped is sure to take no more faults. */
 static void linger(long pages)
 {
-	sigset_t set;
-	pid_t pid;
-	int sig;
+	pid_t pid = start_process(WORKER(touch_and_stop, pages));
 
-	sigemptyset(&set);
-	sigaddset(&set, SIGUSR1);
-	sigprocmask(SIG_BLOCK, &set, NULL);
-
-	pid = start_process(WORKER(touch_and_stop, pages));
-	sigwait(&set, &sig);
+	waitpid(pid, NULL, WUNTRACED);
 	printf("%d\n", pid);
 }
 

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# programs.sh selftests|perf|bench|stress|plain: build that part of this repository
-# for the guest, and print its folder, laid out as the guest's root.
+# programs.sh selftests|perf|bench|stress|plain|emulator: build that part of this
+# repository for the guest, and print its folder, laid out as the guest's root.
 # shellcheck source=tools/build/lib.sh
 . "$(dirname "$0")/lib.sh"
 one_target
@@ -16,6 +16,7 @@ case $part in
 selftests) dirs=("$SELFTESTS") ;;
 perf) dirs=(tools/testing/perf) ;;
 bench) dirs=(tools/bench) ;;
+emulator) dirs=(tools/testing/emulator) ;;
 stress) dirs=(tools/testing/stress "$SELFTESTS") ;;
 plain) dirs=(tools/testing/plain "$SELFTESTS/lib") ;;
 *) die "unknown part '$part'" ;;

@@ -13,9 +13,10 @@ mapfile -t scripts < <(find .ci tools -type f \( -name '*.sh' -o -name init -o -
 sparse_tools() {
 	local file programs=()
 
-	# The fuzzer is built inside perf, and only a guest has PAPI's header.
+	# The fuzzer is built inside perf and the counters inside QEMU, and only a guest
+	# has PAPI's header.
 	for file in "${c_files[@]}"; do
-		[[ $file != *.c || $file = */@(fuzz|clients)/* ]] || programs+=("$file")
+		[[ $file != *.c || $file = */@(fuzz|clients|pmu)/* ]] || programs+=("$file")
 	done
 	BASE=$base "$TESTING/sparse.sh" "${programs[@]}"
 }

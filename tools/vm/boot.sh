@@ -5,7 +5,8 @@
 # The output and exit status are the command's. A hang, a panic or a warning
 # from the kernel is an error. What the guest leaves in /out is copied to OUT.
 # GUEST_PACKAGES lists more Debian packages for it. With DEEP_IDLE, an arm64 CPU
-# saves and restores its PMU whenever it is idle.
+# saves and restores its PMU whenever it is idle. CPU_MODEL has QEMU's properties for
+# another x86 CPU than PMU's own.
 # shellcheck source=tools/build/lib.sh
 . "$(dirname "$0")/../build/lib.sh"
 one_target
@@ -60,7 +61,7 @@ else
 	cmdline+=" console=ttyS0 tsc=reliable no_timer_check lpj=10000000 acpi=noirq"
 	if [ -n "$PMU" ]; then
 		qemu[0]=$("$BUILD/qemu.sh")/${qemu[0]}
-		qemu+=(-cpu "qemu64,${x86_cpus[$PMU]},x-pmu=$PMU${SKID:+,x-pmu-skid=$SKID}")
+		qemu+=(-cpu "qemu64,${CPU_MODEL:-${x86_cpus[$PMU]}},x-pmu=$PMU${SKID:+,x-pmu-skid=$SKID}")
 	fi
 fi
 # An instruction then takes a nanosecond, whatever the host does, but CPUs take turns.

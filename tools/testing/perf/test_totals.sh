@@ -92,7 +92,7 @@ child_that_outlives_the_command_has_a_row() {
 	record_group linger -s workload linger 500
 	pid=$(<linger.truth)
 	faults_of_threads "$pid" >linger.faults
-	kill "$pid"
+	kill -KILL "$pid"
 	threads linger >linger.table
 	same "$(<linger.faults)" "$(awk '$NF == "alive" { print $2, $3 }' linger.table)"
 	balances linger.table

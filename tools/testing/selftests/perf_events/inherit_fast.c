@@ -49,15 +49,15 @@ static long alternate_new_threads(struct worker *parent)
 #define EXPECT_SLOW(swaps)	EXPECT_LE(swaps, 2)
 #define EXPECT_EXACT(flags)	EXPECT_EQ(0, check_samples(&self->rec, &self->team, 0, flags))
 
-TEST_F(inherit, setting_has_three_levels)
+TEST_F(inherit, setting_takes_0_to_2)
 {
 	if (geteuid())
 		SKIP(return, "needs root");
 	ASSERT_EQ(0, set_level(FAST_DEFAULT));
 	EXPECT_EQ(0, set_level(FAST_OFF));
-	EXPECT_EQ(0, set_level(FAST_X86));
+	EXPECT_EQ(0, set_level(FAST_MAX));
 	EXPECT_EQ(-EINVAL, set_level(FAST_OFF - 1));
-	EXPECT_EQ(-EINVAL, set_level(FAST_X86 + 1));
+	EXPECT_EQ(-EINVAL, set_level(FAST_MAX + 1));
 }
 
 /* It would tell one user when the threads of another switch. */

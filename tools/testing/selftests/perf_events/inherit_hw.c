@@ -37,12 +37,14 @@ static __u64 instructions_per_spin(void)
 }
 
 /*
- * QEMU counts every CPU's instructions on each, and even an idle one has work to do.
+ * QEMU's Arm PMU counts every CPU's instructions on each, and even an idle one has work.
  * Real counters do not, so it is no error if the CPU has to stay online.
  */
 static void silence_other_cpu(void)
 {
+#ifdef __aarch64__
 	set_cpu_online(1, false);
+#endif
 }
 
 /*

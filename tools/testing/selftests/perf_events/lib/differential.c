@@ -285,16 +285,11 @@ int play_schedules(struct team *team, struct recording *rec, enum extra_group ex
 	struct game game = { .team = team, .rec = rec, .extra = extra };
 	const char *text = getenv("PERF_EVENTS_TEST_SEED");
 	__u64 base = text ? strtoull(text, NULL, 0) : 1, seed;
-	long level = FAST_DEFAULT;
-
-	/* Leave x86 counters on the fast path if that is where the user has put them. */
-	if (read_number(FAST_SWITCH, &level) || level < FAST_DEFAULT)
-		level = FAST_DEFAULT;
 
 	for (seed = base; seed < base + nr; seed++) {
 		struct run slow = {}, fast = {};
 		int err = play(&game, seed, FAST_OFF, &slow) ?:
-			  play(&game, seed, level, &fast) ?: compare_runs(&slow, &fast);
+			  play(&game, seed, FAST_DEFAULT, &fast) ?: compare_runs(&slow, &fast);
 
 		free(slow.outcome);
 		free(fast.outcome);

@@ -10,8 +10,8 @@
 
 enum {
 	FAST_OFF,
-	FAST_DEFAULT,		/* software events and the Arm PMU */
-	FAST_X86,		/* x86 counters too */
+	FAST_DEFAULT,
+	FAST_MAX,		/* the same as the default */
 };
 
 /* The number of fast switches since boot, or -errno. */

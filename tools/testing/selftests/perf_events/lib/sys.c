@@ -70,6 +70,17 @@ int cpu_id(int cpu)
 	return cpu_ids[cpu];
 }
 
+void keep_cpus(bool (*wanted)(int cpu))
+{
+	int cpu, kept = 0;
+
+	for (cpu = 0; cpu < cpu_count; cpu++) {
+		if (wanted(cpu))
+			cpu_ids[kept++] = cpu_ids[cpu];
+	}
+	cpu_count = kept;
+}
+
 int try_pin_to(int cpu)
 {
 	cpu_set_t set;

@@ -1,0 +1,23 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# In the guest, on a stock kernel: the stock perf's own tests of counting and sampling
+# must pass. One that this perf does not have is left out.
+ln -s perf-stock /usr/bin/perf
+mkdir -p /usr/libexec
+ln -s /opt/perf-core-stock /usr/libexec/perf-core
+
+tests='Read samples using the mmap interface|mmap interface tests|PERF_RECORD_\* events'
+tests+='|Number of exit events|Object code reading|Use a dummy software event|Track with sched_switch'
+tests+='|Convert perf time to TSC|Event times|Event groups|x86 rdpmc|perf record tests|perf stat tests'
+tests+='|perf stat CSV output|perf stat metrics \(shadow stat\)|x86 hybrid'
+
+perf test list 2>&1 | sed -En 's/^ *([0-9]+): /\1 /p' | grep -E " ($tests)" |
+	while read -r number name; do
+		timeout -s KILL 900 perf test -v "$number" </dev/null >/tmp/log 2>&1
+		if grep -Eq ': Ok *$' /tmp/log && ! grep -q 'FAILED!' /tmp/log; then
+			echo "ok - $name"
+		else
+			tail -n 25 /tmp/log | sed 's/^/# /'
+			echo "not ok - $name"
+		fi
+	done
