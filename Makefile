@@ -114,7 +114,7 @@ fuzz:
 	tools/testing/fuzz/run.sh
 
 bench:
-	ARCH=arm64 $(NEED)
+	[ -n "$$PMU" ] || export ARCH=arm64; $(NEED)
 	tools/bench/run.sh
 
 bench-report:

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * cost CASE THREADS LEADER SIZE read|plain|gator: print what one operation costs
- * under an inherited group, in nanoseconds (bytes for "memory", IPIs for "roam"),
- * or "-" if the kernel refuses the group. Under -icount shift=0 a nanosecond is
- * an instruction. With a SIZE of 0 it opens nothing, and can run under perf.
+ * under an inherited group, in nanoseconds (bytes for "memory", IPIs for "roam",
+ * writes to the PMU in 100 switches for "writes"), or "-" if the kernel refuses the
+ * group. Under -icount shift=0 a nanosecond is an instruction. With a SIZE of 0 it
+ * opens nothing, and can run under perf.
  */
 #define _GNU_SOURCE
 
@@ -43,6 +44,22 @@ static double now(void)
 	clock_gettime(CLOCK_MONOTONIC, &ts);
 	return ts.tv_sec * 1e9 + ts.tv_nsec;
 }
+
+/* See tools/vm/pmu/registers.c. */
+static double pmu_writes(void)
+{
+#ifdef __x86_64__
+	unsigned int writes = 0x400000f0;
+
+	asm volatile("cpuid" : "+a" (writes) : : "ebx", "ecx", "edx");
+	return 100.0 * writes;
+#else
+	errx(1, "only the x86 guest counts the writes to its PMU");
+#endif
+}
+
+/* What switches are measured by */
+static double (*gauge)(void) = now;
 
 /* Let the kernel finish its deferred work, which SCHED_FIFO would leave pending. */
 static void settle(void)
@@ -96,9 +113,9 @@ static void *yield(void *index)
 	pthread_barrier_wait(&barrier);
 	for (i = -3; i < rounds + 3; i++) {
 		if (!index && !i)
-			begin = now();
+			begin = gauge();
 		if (!index && i == rounds)
-			result = (now() - begin) / rounds / nr_threads;
+			result = (gauge() - begin) / rounds / nr_threads;
 		sched_yield();
 	}
 	return NULL;
@@ -107,6 +124,12 @@ static void *yield(void *index)
 static void cost_switch(void)
 {
 	run_threads(yield, false);
+}
+
+static void cost_writes(void)
+{
+	gauge = pmu_writes;
+	cost_switch();
 }
 
 static void cost_first(void)
@@ -327,7 +350,7 @@ static const struct {
 	{ "switch", cost_switch }, { "first", cost_first }, { "idle", cost_idle },
 	{ "sample", cost_sample }, { "thread", cost_thread }, { "fork", cost_fork },
 	{ "memory", cost_memory }, { "work", cost_work }, { "roam", cost_roam },
-	{ "tick", cost_tick }, { "enable", cost_enable }, {}
+	{ "tick", cost_tick }, { "enable", cost_enable }, { "writes", cost_writes }, {}
 };
 
 int main(int argc, char **argv)

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
-# awk -v peer=stock-BASE -f costs.awk stock-BASE... patched-BASE...: the table of what
-# costs.sh or record.sh printed on each kernel. The files are named for the kernels.
+# awk -v peer=stock-BASE -v pmu=PMU -f costs.awk stock-BASE... patched-BASE...: the table
+# of what costs.sh or record.sh printed on each kernel. The files are named for the kernels.
 # Fails if a row that has a target misses it, or has no figure.
 
 function ratio(a, b) {
@@ -14,7 +14,12 @@ BEGIN {
 	share["switch, added, group of 4, cpu-clock"] = 1 / 6
 	share["switch, :S"] = share["switch, -s and :S"] = share["switch, gator's attrs"] = 1 / 3
 	share["switch, first thread and a worker"] = 1 / 3
-	share["switch, -s -e cycles"] = 1
+	if (pmu) {
+		share["switch, :S"] = share["switch, -s and :S"] = 1 / 5
+		share["PMU writes in 100 switches, :S"] = 1 / 8
+		share["PMU writes in 100 switches, -s and :S"] = 1 / 8
+	}
+	share["switch, -s -e cycles"] = share["PMU writes in 100 switches, -s -e cycles"] = 1
 	share["sample"] = 1.1
 	share["thread and exit, 64 CPUs"] = share["bytes for each thread, 64 CPUs"] = 1 / 20
 	most["descriptors to attach to 200 threads, 64 CPUs"] = 1024

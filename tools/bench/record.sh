@@ -63,6 +63,12 @@ if [ "$1" = small ]; then
 	echo "switch, gator's attrs|$(added switch 2 cycles 4 gator)"
 	echo "switch, -s -e cycles|$(recorded switch 2 -s -e cycles)"
 	echo "switch, first thread and a worker|$(recorded first 2 -e "$GROUP")"
+	if [ "$HOSTTYPE" = x86_64 ]; then
+		echo "PMU writes in 100 switches, :S|$(recorded writes 2 -e "$GROUP")"
+		echo "PMU writes in 100 switches, -s and :S|$(recorded writes 2 -s -e "$GROUP")"
+		echo "PMU writes in 100 switches, -s -e cycles|$(recorded writes 2 -s -e cycles)"
+		echo "PMU writes in 100 switches, branches leading|$(recorded writes 2 -e "${GROUP/cycles/branches}")"
+	fi
 	echo "sample|$(median sample)"
 	echo "IPIs for 100 exits, -s and :S|$(recorded roam 100 -s -e "$GROUP")"
 else

@@ -1,9 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# make bench: count instructions on arm64, on the stock and the patched kernels.
+# make bench: count instructions on the stock and the patched kernels: on arm64, or
+# with PMU on x86-64.
 # shellcheck source=tools/testing/lib.sh
 . "$(dirname "$0")/../testing/lib.sh"
-export ARCH=arm64 ICOUNT=1 NMI=0
+[ -n "$PMU" ] || ARCH=arm64
+export ICOUNT=1 NMI=0
 
 choose_suites record costs windows calls
 read -ra threads <<<"${THREADS:-1000 10000}"
@@ -32,7 +34,8 @@ on() {
 
 # compare KERNEL...: the table of the figures that each has left in a file of its name
 compare() {
-	(cd "$SCRATCH" && awk -v peer="stock-$peer" -f "$TOP/tools/bench/costs.awk" "$@") || failed=1
+	(cd "$SCRATCH" && awk -v peer="stock-$peer" -v pmu="$PMU" -f "$TOP/tools/bench/costs.awk" "$@") ||
+		failed=1
 }
 
 # Each kernel with its own perf

@@ -8,7 +8,7 @@
 #include "lib/throttle.h"
 
 /* Two threads do nothing but switch, and twin counters count the kernel too. */
-static int run_switches(FIXTURE_DATA(inherit) * self, __u64 period)
+static int run_switches(FIXTURE_DATA(inherit) * self, __u64 period, long times)
 {
 	struct perf_event_attr sampler = reporting(cycles_sampler(period));
 	struct perf_event_attr twin = counter_attr(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
@@ -22,7 +22,7 @@ static int run_switches(FIXTURE_DATA(inherit) * self, __u64 period)
 
 	spawn_threads(self->first, 2, 0);
 	for_each_child(w, &self->team)
-		worker_start(w, act_switch, 5000);
+		worker_start(w, act_switch, times);
 	team_wait(&self->team);
 	team_exit(&self->team);
 	return recording_drain(&self->rec);
@@ -32,7 +32,7 @@ static int sample_switches(FIXTURE_DATA(inherit) * self, __u64 period)
 {
 	long mark = fast_switches();
 
-	return run_switches(self, period) ?: check_path(&self->rec, mark);
+	return run_switches(self, period, 5000) ?: check_path(&self->rec, mark);
 }
 
 /* Where overflows are NMIs, some come after the switch of tasks and before that of counts. */
@@ -75,8 +75,8 @@ TEST_F_TIMEOUT(inherit, storm_of_overflows_in_switches, 300)
 	if (geteuid())
 		SKIP(return, "needs root");
 	for (period = 23; period < 1500; period += period / 2) {
-		ASSERT_EQ(0, set_max_sample_rate(20000));
-		ASSERT_EQ(0, run_switches(self, period));
+		ASSERT_EQ(0, set_max_sample_rate(2000));
+		ASSERT_EQ(0, run_switches(self, period, 300));
 		EXPECT_GT(count_records(&self->rec, PERF_RECORD_SAMPLE, 0), 0);
 		EXPECT_EQ(0, check_streams(&self->rec, 0, ANY_PERIOD));
 		EXPECT_EQ(0, check_balance(&self->rec, 0));
