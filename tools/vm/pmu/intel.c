@@ -105,6 +105,9 @@ static bool intel_msr(const struct pmu_model *model, struct pmu_state *pmu,
 	case MSR_STATUS_RESET:
 		if (write)
 			pmu->status &= ~*value;
+		/* A real skid is over long before a handler gets this far. */
+		if (!pmu->status)
+			pmu->skidding = false;
 		*value = 0;
 		return true;
 	default:
