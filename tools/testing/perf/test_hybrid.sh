@@ -20,8 +20,8 @@ on_both=(bash -c 'taskset 1 workload spin 300000; taskset 2 workload spin 300000
 
 # counted EVENT MASK COMMAND...: in user mode, by perf stat. Each PMU is asked by name.
 counted() {
-	taskset "$2" "$PERF" stat -x, --no-scale -e "cpu_core/$1/u,cpu_atom/$1/u" "${@:3}" 2>&1 >/dev/null |
-		awk -F, '{ sum += $1 } END { printf "%.0f\n", sum }'
+	taskset "$2" "$PERF" stat -x, --no-scale -e "cpu_core/$1/u,cpu_atom/$1/u" "${@:3}" \
+		2>&1 >/dev/null | awk -F, '{ sum += $1 } END { printf "%.0f\n", sum }'
 }
 
 # near EXPECTED ACTUAL: within 2%
@@ -89,7 +89,8 @@ ratio_of_one_pmu_is_in_its_table_only() {
 # The two groups have the same leader, and only their counters tell them apart.
 ratio_in_a_diff() {
 	record clock -c 200000 -e '{cpu-clock,cycles,instructions}:Su' "${on_both[@]}"
-	"$PERF" diff --kallsyms /dev/null --ratio "$CPI" -s sym -t , window.data whole.data | tr , ' ' >diff.out
+	"$PERF" diff --kallsyms /dev/null --ratio "$CPI" -s sym -t , window.data whole.data |
+		tr , ' ' >diff.out
 	has_both_ratios diff.out 3
 	has_both_ratios diff.out 5
 
@@ -154,7 +155,8 @@ totals_however_they_are_recorded() {
 	"$PERF" record -o - -s -c "$PERIOD" -e "$GROUP" bash -c "${moves[*]} >piped.truth" >piped.data
 	is_whole piped
 
-	as_nobody "$PERF" record -B -N -o user.data -s -c "$PERIOD" -e "${GROUP%u}" "${moves[@]}" >user.truth
+	as_nobody "$PERF" record -B -N -o user.data -s -c "$PERIOD" -e "${GROUP%u}" \
+		"${moves[@]}" >user.truth
 	chown root user.data
 	is_whole user
 }
@@ -213,7 +215,8 @@ one_core_type_alone() {
 	same 'core type' "$(marks <core.table)"
 	head -n 1 core.table | grep ' cpu_core/page-faults'
 
-	"$PERF" record -o - -s -c "$PERIOD" -e cpu_core/event=0xc0/u bash -c "${moves[*]} >/dev/null" >raw.data
+	"$PERF" record -o - -s -c "$PERIOD" -e cpu_core/event=0xc0/u \
+		bash -c "${moves[*]} >/dev/null" >raw.data
 	same 'core type' "$(threads raw | marks)"
 
 	record stays -s -c "$PERIOD" -e "$CORE" workload demo 20
@@ -233,8 +236,8 @@ multiplexing_on_one_core_type() {
 	same multiplexed,partial "$(marks <shares.table)"
 	same 2 "$(grep -c '^# multiplexed: branches, branches, branches, branches ran' shares.table)"
 
-	record named "${events[@]//branches/cpu_core/branches/}" "${events[@]//branches/cpu_atom/branches/}" \
-		taskset 2 workload spin 3000000
+	record named "${events[@]//branches/cpu_core/branches/}" \
+		"${events[@]//branches/cpu_atom/branches/}" taskset 2 workload spin 3000000
 	same 2 "$(threads named | grep -c '^# multiplexed: cpu_atom')"
 }
 
@@ -266,10 +269,15 @@ software_leader_reads_both() {
 	same 2 "$("$PERF" evlist -g -i leader.data | grep -c '{task-clock,cpu_.*,page-faults}')"
 }
 
+samples_of_cycles() {
+	"$PERF" script -i "$1.data" -F tid,period,event |
+		awk '/cycles/ { sum[$1] += $2 } END { for (tid in sum) print tid, sum[tid] }' | sort
+}
+
 picture_has_both_core_types() {
 	"$PERF" script -i member.data -s /usr/libexec/perf-core/scripts/python/stackcollapse.py \
 		-- --event cycles >folded
-	same "$("$PERF" script -i member.data -F period,event | awk '/cycles/ { n += $1 } END { print n }')" \
+	same "$(samples_of_cycles member | awk '{ n += $2 } END { print n }')" \
 		"$(awk '{ n += $NF } END { print n }' folded)"
 }
 
@@ -353,13 +361,15 @@ rows_from_the_samples_of_both() {
 	same "$(samples_of_cycles sampled)" "$(column sampled cycles)"
 }
 
-samples_of_cycles() {
-	"$PERF" script -i "$1.data" -F tid,period,event |
-		awk '/cycles/ { sum[$1] += $2 } END { for (tid in sum) print tid, sum[tid] }' | sort
+multiplexing_without_exit_records() {
+	local four='{branches,branches,branches,branches}:u'
+
+	record shares -s -c 1000000 -e "$four" -e "$four" taskset 2 workload spin 3000000
+	same 'from samples,multiplexed' "$(threads shares | marks)"
 }
 
 if [ ! -e /proc/sys/kernel/perf_event_fast_switch ]; then
-	run_tests rows_from_the_samples_of_both
+	run_tests rows_from_the_samples_of_both multiplexing_without_exit_records
 	exit
 fi
 

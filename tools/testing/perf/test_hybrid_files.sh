@@ -32,12 +32,13 @@ totals_add_up() {
 }
 
 ratio_of_each_core_type() {
-	same "$(quotient hybrid-member atom/instr atom/cycles; quotient hybrid-member core/instr core/cycles)" \
-		"$(ratios hybrid-member instructions/cycles)"
+	same "$(quotient hybrid-member atom/instr atom/cycles
+		quotient hybrid-member core/instr core/cycles)" "$(ratios hybrid-member instructions/cycles)"
 }
 
 member_that_one_core_type_did_not_read() {
-	same "$(quotient hybrid-member faults atom/cycles; echo -)" "$(ratios hybrid-member page-faults/cycles)"
+	same "$(quotient hybrid-member faults atom/cycles; echo -)" \
+		"$(ratios hybrid-member page-faults/cycles)"
 }
 
 # Against the cycles of one PMU, these would be twice too high.
