@@ -15,6 +15,9 @@ NEED         := tools/build/packages.sh
 NEED_ONE     := ARCH="$${ARCH:-x86_64}" $(NEED)
 LINTERS      := perl shellcheck sparse python3-docutils
 PACKAGING    := build-essential debhelper dwarves kmod libssl-dev lz4 zstd
+# Only for QEMU with x86 counters
+EMULATOR     := dpkg-dev libfdt-dev libglib2.0-dev libpixman-1-dev meson ninja-build patch \
+		zlib1g-dev
 PERF_LIBS    := g++ libdw-dev libslang2-dev libtraceevent-dev libzstd-dev python3-dev \
 		python3-setuptools asciidoc xmlto
 
@@ -32,11 +35,11 @@ help:
 ##                 instead of the prompt, and files left in /out are copied to OUT=folder.
 ##                 PACKAGES='gcc make' adds Debian packages
 demo:
-	$(NEED_ONE)
+	$(NEED_ONE) $${PMU:+$(EMULATOR)}
 	tools/vm/run.sh /opt/bench/demo.sh
 
 shell:
-	$(NEED_ONE)
+	$(NEED_ONE) $${PMU:+$(EMULATOR)}
 	tools/vm/shell.sh
 
 ##
@@ -58,10 +61,10 @@ mbox:
 	tools/series/mbox.sh
 
 ##
-## Test it (every base and both architectures, unless BASE or ARCH names one)
+## Test it (every base, architecture and kind of counters, unless BASE, ARCH or PMU names one)
 ##   test          lint, the selftests, plain programs, perf tests and a short stress run;
-##                 SUITES picks. By default it leaves out the LTS kernels on x86-64
-##   test-rest     the same, on those kernels
+##                 SUITES picks. By default each suite runs in a few of the guests
+##   test-rest     the same suites, in all the other guests
 ##   lint          checkpatch, shellcheck, no drift, and no new warning from W=1 or sparse
 ##   test-teeth    the same tests must fail: SUITES=stock on kernels without the series,
 ##                 SUITES=mutations on one that breaks each invariant in turn
@@ -79,11 +82,11 @@ mbox:
 ##                 cost; calls: each ioctl, read() and close(), with THREADS='1000 10000'
 ##   bench-report  how perf report scales with the number of threads
 test:
-	$(NEED) $(LINTERS)
+	$(NEED) $(LINTERS) $(EMULATOR)
 	MATRIX=main tools/testing/run.sh
 
 test-rest:
-	$(NEED) $(LINTERS)
+	$(NEED) $(LINTERS) $(EMULATOR)
 	MATRIX=rest tools/testing/run.sh
 
 lint:
@@ -91,7 +94,7 @@ lint:
 	SUITES=lint tools/testing/run.sh
 
 test-teeth:
-	ARCH= $(NEED)
+	ARCH= PMU= $(NEED) $(EMULATOR)
 	tools/testing/teeth.sh
 
 test-native:
@@ -102,11 +105,11 @@ test-builds:
 	tools/testing/builds.sh
 
 test-regress:
-	$(NEED)
+	$(NEED) $(EMULATOR)
 	tools/testing/regress.sh
 
 stress:
-	$(NEED)
+	$(NEED) $(EMULATOR)
 	tools/testing/stress.sh
 
 fuzz:
@@ -114,7 +117,7 @@ fuzz:
 	tools/testing/fuzz/run.sh
 
 bench:
-	[ -n "$$PMU" ] || export ARCH=arm64; $(NEED)
+	[ -n "$$PMU" ] || export ARCH=arm64; $(NEED) $${PMU:+$(EMULATOR)}
 	tools/bench/run.sh
 
 bench-report:
@@ -154,6 +157,10 @@ clean:
 ## Variables
 ##   BASE=6.1|6.12|7.3      the kernel to patch (6.12)
 ##   ARCH=x86_64|arm64      the guest's architecture (x86_64)
+##   PMU=intel|amd|hybrid   give the x86-64 guest these counters, in a QEMU that is built
+##                          for it; intel-v2 and amd-v1 are older ones. For bench, in
+##                          place of arm64
+##   SKID=n                 their overflows come about n instructions late (20)
 ##   KERNEL_SRC=path        your own tree or tarball, which is only read (Debian's source)
 ##   RELEASE=version        which of Debian's point releases (the newest)
 ##   TOPIC=name|number      one of the topics in patches/topics (all)

@@ -95,12 +95,19 @@ shows_progress() {
 		grep -q 'harness: [0-9]* s, step 1: b.o' "$SCRATCH/log"
 }
 
-whole_matrix() {
-	local BASE='' ARCH=''
+name_if_due() {
+	! is_due "${MAIN_COUNTERS[@]}" || guest_name
+}
 
-	[ "$({ MATRIX=main targets && MATRIX=rest targets; } | sort)" = "$(MATRIX='' targets | sort)" ] &&
-		[ "$(MATRIX=main targets | grep -c /arm64)" = "$(bases | wc -w)" ] &&
-		[ "$(BASE=6.1 ARCH=x86_64 MATRIX=main targets)" = 6.1/x86_64 ]
+due_guests() {
+	BASE='' ARCH='' MATRIX=$1 for_each_target for_each_pmu name_if_due
+}
+
+# The guest of make demo is the one that a script gets by default.
+whole_matrix() {
+	[ "$({ due_guests main && due_guests rest; } | sort)" = "$(due_guests '' | sort)" ] &&
+		[ "$(due_guests '' | sort -u | wc -l)" = $((4 * $(bases | wc -w))) ] &&
+		due_guests main | grep -x "$(BASE='' ARCH='' && one_target && PMU=intel guest_name)" >/dev/null
 }
 
 # The first two meet in a FIFO, so they pass only side by side.
@@ -244,6 +251,11 @@ broken_midway() {
 
 check "an unknown base is refused" refused "unknown base '5.4'" make -C "$TOP" demo BASE=5.4
 check "an unknown architecture is refused" refused "unknown ARCH" make -C "$TOP" demo ARCH=mips
+check "an unknown PMU is refused" refused "unknown PMU 'zen'" make -C "$TOP" shell PMU=zen
+check "an x86 PMU is refused on arm64" \
+	refused "PMU=amd is for ARCH=x86_64" make -C "$TOP" shell PMU=amd ARCH=arm64
+check "a skid that is no number is refused" \
+	refused "SKID must be" make -C "$TOP" shell ARCH=x86_64 PMU=amd SKID=-1
 check "a folder that is no kernel is refused" \
 	refused "not a kernel tree" make -C "$TOP" demo KERNEL_SRC="$TOP/kernel"
 check "a cache that Kbuild cannot use is refused" \
@@ -262,7 +274,7 @@ check "paths and commands get through as typed" as_typed
 check "the guest gets Debian packages by name" added_packages
 check "a command has a terminal that leaves its output alone" terminal
 check "a build shows its progress" shows_progress
-check "make test and make test-rest cover every kernel once" whole_matrix
+check "make test and make test-rest cover every guest once" whole_matrix
 check "suites run side by side, and their failures count" queued_suites
 check "the summary repeats each failure once, with its reason" failures_are_repeated
 check "only a guest needs dpkg" without_dpkg

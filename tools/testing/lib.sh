@@ -5,6 +5,8 @@
 . "$(dirname "${BASH_SOURCE[0]}")/../build/lib.sh"
 
 TESTING=$TOP/tools/testing
+# shellcheck source=tools/testing/matrix.sh
+. "$TESTING/matrix.sh"
 # The exit status of a selftest that skips all its tests
 KSFT_SKIP=4
 make_scratch
@@ -50,28 +52,6 @@ each() {
 	echo "shopt -s extglob"
 	# shellcheck disable=SC2016  # for the guest's shell
 	printf 'for t in %s; do echo "# $t"; $t || failed=1; done; exit ${failed:-0}\n' "$*"
-}
-
-# Each kernel to test, as BASE/ARCH, newest first. Unless BASE or ARCH is set, MATRIX
-# can be "main", for mainline and each LTS on arm64, or "rest" for the others.
-targets() {
-	local base arch part
-
-	for base in $(chosen_bases | xargs -n 1 | tac); do
-		for arch in $(chosen_arches); do
-			[[ $base = "$(mainline)" || $arch = arm64 ]] && part=main || part=rest
-			[[ -z $BASE$ARCH && ${MATRIX:-$part} != "$part" ]] || echo "$base/$arch"
-		done
-	done
-}
-
-# for_each_target FUNCTION: call it with BASE and ARCH set.
-for_each_target() {
-	local target
-
-	for target in $(targets); do
-		BASE=${target%/*} ARCH=${target#*/} "$1"
-	done
 }
 
 # choose_suites NAME...: SUITES, by default all of them, may list only these.

@@ -31,7 +31,7 @@ docs() {
 }
 
 warnings() {
-	check "no new warning, $BASE $ARCH" "$TESTING/warnings.sh"
+	! is_due "${MAIN_KERNELS[@]}" || check "no new warning, $BASE $ARCH" "$TESTING/warnings.sh"
 }
 
 for base in $(chosen_bases); do

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # One way to break each invariant of Documentation/design.rst. FLAVOUR=mutant has
 # them all, and perf_mutation=N on the kernel's command line turns one on.
-# A line "# N PROGRAM TEST" names the selftest that must catch it.
+# A line "# N PROGRAM TEST" names the selftest that must catch it: on arm64, or on the
+# x86 counters that a fourth word names.
 
 s/^#define _KERNEL_EVENTS_HANDOVER_H$/&\nextern int perf_mutation;/
 s/^int sysctl_perf_event_fast_switch .*/&\nint perf_mutation;\ncore_param(perf_mutation, perf_mutation, int, 0);/
@@ -25,7 +26,8 @@ s/^\tslot->count = local64_read/\tif (perf_mutation != 3) slot->count = local64_
 
 # The PMU runs during the handover.
 # 5 inherit_hw_switch members_change_threads_at_one_count
-s/!is_software_event\(event\) && !h->pmu/& \&\& perf_mutation != 5/
+s/^\t+if \(!h->pmu\) \{/if (!h->pmu \&\& perf_mutation != 5) {/
+s/is_sampling_event\(event\) && h->pmu->handover/h->pmu \&\& &/
 
 # An NMI in the switch samples at once.
 # 6 inherit_hw_switch overflow_in_a_switch_stays_with_its_thread
@@ -72,3 +74,8 @@ s/^\t+perf_window_stretch\(event\);/{ if (perf_mutation != 15) & }/
 # 16 inherit_live each_thread_is_met_once_while_they_switch
 /^void perf_ctx_get_and_pin/,/^}/s/ctx->pin_count\+\+;/if (perf_mutation != 16) &/
 /^void perf_ctx_unpin_and_put/,/^}/s/perf_unpin_context\(ctx\);/if (perf_mutation != 16) &/
+
+# An overflow that comes while its event is held is forgotten.
+# 17 inherit_hw_switch no_overflow_is_lost_in_a_switch amd
+s/^#define HARMLESS_FLAGS.*/&\nextern int perf_mutation;/
+s/if \(unlikely\(READ_ONCE\(h->missed\)\)/& \&\& perf_mutation != 17/

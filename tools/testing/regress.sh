@@ -11,11 +11,11 @@ choose_suites programs clients upstream
 export SEED
 
 programs() {
-	suite "plain programs, seed $SEED, $BASE $ARCH" "$TESTING/plain/run.sh" programs
+	suite "plain programs, seed $SEED, $(guest_name)" "$TESTING/plain/run.sh" programs
 }
 
 clients() {
-	suite "Debian's clients, $BASE $ARCH" "$TESTING/plain/run.sh" clients
+	suite "Debian's clients, $(guest_name)" "$TESTING/plain/run.sh" clients
 }
 
 # Each line is a test's name and its result, without numbers that an added test would shift.
@@ -69,6 +69,10 @@ record() {
 }
 
 for name in $SUITES; do
-	for_each_target "$name"
+	if [ "$name" = upstream ]; then
+		for_each_target upstream
+	else
+		for_each_target for_each_pmu "$name"
+	fi
 done
 summary

@@ -7,97 +7,141 @@
 # shellcheck source=tools/testing/jobs.sh
 . "$TESTING/jobs.sh"
 
-choose_suites lint selftests plain perf harness series stress
+choose_suites lint selftests plain perf emulator harness series stress
 mapfile -t kernels < <(targets)
 whole_arch=${ARCH:-x86_64}
+routed='export PERF_EVENTS_TEST_ROUTED=1'
 
 wanted() {
 	grep -qw "$1" <<<"$SUITES"
 }
 
-# on_each SUITE FUNCTION
+# on_each SUITE COMMAND...
 on_each() {
-	! wanted "$1" || for_each_target "$2"
+	! wanted "$1" || for_each_target "${@:2}"
+}
+
+# once SUITE: one that does not depend on the guest
+once() {
+	wanted "$1" && [ "${MATRIX:-}" != rest ]
 }
 
 # Software events and races want CPUs in parallel; counting instructions rules that out.
 selftests() {
-	local on="$BASE $ARCH" dir=/opt/selftests
-	local slow='echo 0 >/proc/sys/kernel/perf_event_fast_switch'
-	local routed='export PERF_EVENTS_TEST_ROUTED=1' race=
-	local -x PARTS=selftests ICOUNT=0
+	local dir=/opt/selftests slow='echo 0 >/proc/sys/kernel/perf_event_fast_switch'
+	local -x PARTS=selftests ICOUNT=0 PMU=
 
-	suite "selftests, $on" "$VM/run.sh" "$(each "$dir/inherit_!(hw*)")"
-	suite "selftests, slow switch, $on" "$VM/run.sh" "$slow; $(each "$dir/inherit_!(hw*|fast*|plain|tick)")"
-	[ "$ARCH" = arm64 ] && race=$dir/inherit_hw_race
-	[ -z "$race" ] || suite "PMU races, $on" "$VM/run.sh" "$(each "$race")"
-	suite "selftests, routed, $on" "$VM/run.sh" \
-		"$routed; $(each "$dir/inherit_!(hw*|route*|plain|tick) $race")"
+	is_due "${MAIN_KERNELS[@]}" || return 0
+	suite "selftests, $(guest_name)" "$VM/run.sh" "$(each "$dir/inherit_!(hw*)")"
+	suite "selftests, slow switch, $(guest_name)" "$VM/run.sh" \
+		"$slow; $(each "$dir/inherit_!(hw*|fast*|plain|tick)")"
+	suite "selftests, routed, $(guest_name)" "$VM/run.sh" \
+		"$routed; $(each "$dir/inherit_!(hw*|route*|plain|tick)")"
 }
 
-# QEMU counts every CPU's instructions on each. With lists of free pages of a fixed
+# The x86 counters also count on parallel CPUs, where only times do not repeat.
+pmu_races() {
+	local tests=/opt/selftests/inherit_hw_race
+	local -x PARTS=selftests ICOUNT=0
+
+	is_due "${MAIN_COUNTERS[@]}" || return 0
+	[ -z "$PMU" ] || tests='/opt/selftests/inherit_hw_@(race|differential|switch|window)'
+	suite "PMU races, $(guest_name)" "$VM/run.sh" "$(each "$tests")"
+	CPUS=$(cpus_to_route) suite "PMU races, routed, $(guest_name)" "$VM/run.sh" \
+		"$routed; $(each /opt/selftests/inherit_hw_race)"
+}
+
+# A routed hardware group stays on one type of core, and some tests need two CPUs.
+cpus_to_route() {
+	[ "$PMU" = hybrid ] && echo 4 || echo 2
+}
+
+# QEMU counts every CPU's instructions on each Arm PMU. With lists of free pages of a fixed
 # length, an idle CPU does not spend half a million of them each second on trimming.
 pmu_selftests() {
-	local -x PARTS=selftests BOOT_ARGS=sysctl.vm.percpu_pagelist_high_fraction=8
+	local -x PARTS=selftests ICOUNT=1 BOOT_ARGS=sysctl.vm.percpu_pagelist_high_fraction=8
 	local command
 
-	[ "$ARCH" = arm64 ] || return 0
 	command=$(each '/opt/selftests/inherit_hw!(_race*)')
-	queue "PMU selftests, $BASE $ARCH" "$VM/run.sh" "$command"
-	NMI=0 queue "PMU selftests, no NMI, $BASE $ARCH" "$VM/run.sh" "$command"
-	queue "PMU selftests, routed, $BASE $ARCH" "$VM/run.sh" \
-		"export PERF_EVENTS_TEST_ROUTED=1; $(each '/opt/selftests/inherit_hw!(_race*|_change|_idle)')"
-	BOOT_ARGS=nohz_full=1 DEEP_IDLE=1 queue "selftests, no tick and deep idle, $BASE $ARCH" \
-		"$VM/run.sh" "$(each '/opt/selftests/inherit_@(tick|hw_idle)')"
+	! is_due "${MAIN_COUNTERS[@]}" "$NEWEST"/{amd,hybrid} ||
+		queue "PMU selftests, $(guest_name)" "$VM/run.sh" "$command"
+	! is_due "$NEWEST/intel" "$OLDEST/arm64" ||
+		CPUS=$(cpus_to_route) queue "PMU selftests, routed, $(guest_name)" "$VM/run.sh" \
+			"$routed; $(each '/opt/selftests/inherit_hw!(_race*|_change|_idle)')"
+
+	[ "$ARCH" = arm64 ] || return 0
+	! is_due "$NEWEST/arm64" ||
+		NMI=0 queue "PMU selftests, no NMI, $(guest_name)" "$VM/run.sh" "$command"
+	! is_due "${MAIN_COUNTERS[@]}" ||
+		BOOT_ARGS=nohz_full=1 DEEP_IDLE=1 queue "selftests, no tick and deep idle, $(guest_name)" \
+			"$VM/run.sh" "$(each '/opt/selftests/inherit_@(tick|hw_idle)')"
 }
 
 plain() {
-	queue "plain programs, $BASE $ARCH" "$TESTING/plain/run.sh" known
+	! is_due "${MAIN_COUNTERS[@]}" ||
+		queue "plain programs, $(guest_name)" "$TESTING/plain/run.sh" known
 }
 
 # A debug kernel takes too long to build for this to be the default.
 stress() {
-	CHECKS=${CHECKS:-none} DURATION=15 SEED=1 suite "stress, $BASE $ARCH" "$TESTING/stress.sh"
+	! is_due "${MAIN_COUNTERS[@]}" ||
+		CHECKS=${CHECKS:-none} DURATION=15 SEED=1 suite "stress, $(guest_name)" "$TESTING/stress.sh"
 }
 
 # Reading a recording does not depend on the architecture, so the whole suite runs
 # on the one that is quicker to emulate, unless ARCH names the other.
 has_whole_suite() {
-	[ "$ARCH" = "$whole_arch" ]
+	[ "$ARCH" = "$whole_arch" ] && is_due "$NEWEST/x86_64"
 }
 
 whole_perf() {
-	has_whole_suite || return 0
-	PARTS="tool stock-tool bench perf" ICOUNT=0 TIMEOUT=${TIMEOUT:-2700} \
-		queue "perf, $BASE $ARCH" "$VM/run.sh" "$(each '/opt/perf/test_!(hw_*).sh')"
-}
+	local -x PMU='' ICOUNT=0
 
-real_programs() {
 	has_whole_suite || return 0
-	PARTS="tool perf" GUEST_PACKAGES="gcc make memcached" ICOUNT=0 \
-		queue "real programs, $BASE $ARCH" "$VM/run.sh" /opt/perf/real_programs.sh
+	PARTS="tool stock-tool bench perf" TIMEOUT=${TIMEOUT:-2700} \
+		queue "perf, $(guest_name)" "$VM/run.sh" "$(each '/opt/perf/test_!(hw_*|hybrid).sh')"
+	PARTS="tool perf" GUEST_PACKAGES="gcc make memcached" \
+		queue "real programs, $(guest_name)" "$VM/run.sh" /opt/perf/real_programs.sh
 }
 
 short_perf() {
-	local on="$BASE $ARCH" tests='record|totals'
-	local -x PARTS="tool bench perf"
+	local tests='record|totals|hybrid_files'
+	local -x PARTS="tool bench perf" PMU='' ICOUNT=0
 
-	[ "$BASE" = "$(mainline)" ] || tests+='|any_cpu'
-	has_whole_suite ||
-		ICOUNT=0 queue "perf, $on" "$VM/run.sh" "$(each "/opt/perf/test_@($tests).sh")"
-	if [ "$ARCH" = arm64 ]; then
-		queue "perf, PMU, $on" "$VM/run.sh" "$(each '/opt/perf/test_hw_*.sh')"
-	else
-		queue "demo, $on" "$VM/run.sh" \
+	[ "$BASE" = "$NEWEST" ] || tests+='|any_cpu'
+	has_whole_suite || ! is_due "$NEWEST/x86_64" "$DEMO/x86_64" "$OLDEST/arm64" ||
+		queue "perf, $(guest_name)" "$VM/run.sh" "$(each "/opt/perf/test_@($tests).sh")"
+	[ "$ARCH" = arm64 ] || ! is_due "${MAIN_KERNELS[@]}" ||
+		queue "demo, $(guest_name)" "$VM/run.sh" \
 			'/opt/bench/demo.sh &>log || { cat log; exit 1; }; echo "ok - demo"'
-	fi
+}
+
+pmu_perf() {
+	local -x PARTS="tool bench perf" ICOUNT=1 TIMEOUT=${TIMEOUT:-1800}
+
+	! is_due "$NEWEST/intel" "$OLDEST/arm64" ||
+		queue "perf, PMU, $(guest_name)" "$VM/run.sh" "$(each '/opt/perf/test_hw_*.sh')"
+
+	[ "$PMU" = hybrid ] || return 0
+	PARTS+=' stock-tool' ICOUNT=0
+	! is_due "$NEWEST/hybrid" || queue "perf, $(guest_name)" "$VM/run.sh" /opt/perf/test_hybrid.sh
+}
+
+# These check the emulator and not the series, so one base will do.
+emulator() {
+	[[ $ARCH = x86_64 && $BASE = "${kernels[0]%/*}" ]] || return 0
+	! is_due "$NEWEST"/{intel,amd,hybrid} ||
+		queue "emulator, $(guest_name)" "$TESTING/emulator/run.sh" model
+	! is_due "$NEWEST/intel" ||
+		queue "emulator and callgrind, $(guest_name)" "$TESTING/emulator/run.sh" callgrind
+	! is_due || queue "emulator and stock perf, $(guest_name)" "$TESTING/emulator/run.sh" stock-perf
 }
 
 # What fails here fails again, with its message, in the suite that needs it.
 build_ahead() {
 	local suites
 
-	suites=$(grep -Eow 'selftests|plain|perf|stress' <<<"$SUITES" | xargs) || return 0
+	suites=$(grep -Eow 'selftests|plain|perf|emulator|stress' <<<"$SUITES" | xargs) || return 0
 	BUILD_ONLY=1 SUITES=$suites nice -n 19 "$0" 2>&1 >/dev/null |
 		sed -un '/^==> building\|^    .* s, step /p' >&2 || true
 }
@@ -109,14 +153,16 @@ elif [ -z "${BUILD_ONLY:-}" ]; then
 	! wanted lint || spawn lint suite lint nice -n 19 "$TESTING/lint.sh"
 fi
 on_each selftests selftests
-on_each stress stress
+on_each selftests for_each_pmu pmu_races
+on_each stress for_each_pmu stress
 # The longest first
 on_each perf whole_perf
-on_each perf real_programs
-! wanted harness || BASE=${kernels[0]%/*} ARCH=${kernels[0]#*/} queue harness "$TESTING/harness.sh"
-! wanted series || queue series "$TESTING/series.sh"
+on_each perf for_each_pmu pmu_perf
+! once harness || BASE=${kernels[0]%/*} ARCH=${kernels[0]#*/} PMU='' queue harness "$TESTING/harness.sh"
+! once series || PMU='' queue series "$TESTING/series.sh"
 on_each perf short_perf
-on_each selftests pmu_selftests
-on_each plain plain
+PMUS='intel amd hybrid intel-v2 amd-v1' on_each selftests for_each_pmu pmu_selftests
+PMUS='intel amd hybrid intel-v2 amd-v1' on_each emulator for_each_pmu emulator
+on_each plain for_each_pmu plain
 collect
 summary

@@ -15,18 +15,18 @@ export BOOT_ARGS='maxcpus=1'
 
 stress_on_target() {
 	local checks=${CHECKS:-debug} limit=$((2 * DURATION + 1200))
-	local reports=$CACHE/logs/kcsan-$BASE-$ARCH.log
+	local reports=$CACHE/logs/kcsan-$BASE-${PMU:-$ARCH}.log
 
 	[ -z "${TASKS:-}${RECORDS:-}" ] || limit=86400
-	export FRAGMENTS=${checks#none} OUT=$SCRATCH/$BASE-$ARCH
+	export FRAGMENTS=${checks#none} OUT=$SCRATCH/$BASE-${PMU:-$ARCH}
 	PARTS=stress CPUS=${CPUS:-4} ICOUNT=0 TIMEOUT=${TIMEOUT:-$limit} \
-		suite "seed $SEED, $checks checks, $BASE $ARCH" "$VM/run.sh" \
+		suite "seed $SEED, $checks checks, $(guest_name)" "$VM/run.sh" \
 		"/opt/stress/guest.sh $checks -s $SEED -t $DURATION${TASKS:+ -l $TASKS}${RECORDS:+ -r $RECORDS}"
 	[ "$checks" = kcsan ] || return 0
 	cp "$OUT/dmesg" "$reports" || : >"$reports"
 	stage "KCSAN's reports are in $reports"
-	check "KCSAN blames no line of the series, $BASE $ARCH" "$TESTING/races.sh" "$reports"
+	check "KCSAN blames no line of the series, $(guest_name)" "$TESTING/races.sh" "$reports"
 }
 
-for_each_target stress_on_target
+for_each_target for_each_pmu stress_on_target
 summary

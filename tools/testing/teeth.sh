@@ -49,7 +49,7 @@ stock() {
 
 # catches N PROGRAM TEST: it passes on the mutant kernel until mutation N is turned on.
 catches() {
-	local control=$SCRATCH/control-$BASE-$2
+	local control=$SCRATCH/control-$BASE-$PMU-$2
 
 	[[ $2 = inherit_hw* && $2 != *_race ]] && ICOUNT=1 || ICOUNT=0
 	[ -e "$control" ] || log=$control run selftests "/opt/selftests/$2"
@@ -57,15 +57,15 @@ catches() {
 	log=$control verdict ok "inherit.$3" && verdict 'not ok' "inherit.$3"
 }
 
-# On arm64, which has a PMU and NMIs.
 mutations() {
-	local number program test invariants
+	local number program test pmu arch invariants
 
 	invariants=$(sed -En 's/^([0-9]+)\. .*/\1/p' "$TOP/Documentation/design.rst")
 	for number in $invariants; do
-		read -r program test < <(sed -n "s/^# $number //p" "$TESTING/mutations.sed") ||
+		read -r program test pmu < <(sed -n "s/^# $number //p" "$TESTING/mutations.sed") ||
 			die "invariant $number has no mutation"
-		FLAVOUR=mutant ARCH=arm64 ICOUNT=0 \
+		[ -n "$pmu" ] && arch=x86_64 || arch=arm64
+		FLAVOUR=mutant ARCH=$arch PMU=$pmu ICOUNT=0 \
 			check "$BASE: $test catches the breach of invariant $number" \
 			catches "$number" "$program" "$test"
 	done

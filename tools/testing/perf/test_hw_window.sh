@@ -10,10 +10,14 @@ taskset 1 alternate -t >cycles.truth
 taskset 1 alternate -t -c >calls.truth
 
 # is_accurate NAME [RATIO TRUTH]: within 10%, and no more than 2% of a neighbour's for none.
+# A window of cycles holds a fault at least half the time, so chance alone moves the mean
+# of n windows by up to 1/sqrt(n). Four times that is allowed too.
 is_accurate() {
 	/opt/bench/beside.sh "$1.data" "${2:-page-faults/cycles}" "${3:-cycles.truth}" | tee "$1.ratios"
-	same 3 "$(awk '$2 { least = least && least < $2 ? least : $2 }
-		$4 >= 30 && ($2 ? ($3 / $2 - 1) ^ 2 < 0.1 ^ 2 : $3 < 0.02 * least)' "$1.ratios" | wc -l)"
+	same 3 "$(awk -v of_cycles=$(($# == 1)) '$2 { least = least && least < $2 ? least : $2 }
+		$4 < (of_cycles ? 200 : 30) { next }
+		{ off = $2 ? ($3 / $2 - 1) ^ 2 : 0 }
+		$2 ? off < 0.1 ^ 2 || of_cycles && off < 16 / $4 : $3 < 0.02 * least' "$1.ratios" | wc -l)"
 }
 
 at_a_period() {
@@ -31,12 +35,12 @@ whole_periods_give_the_neighbours_ratio() {
 }
 
 at_a_frequency() {
-	record freq --window 500 -F 4000 -e "$GROUP" alternate
+	record freq --window 500 -F 4000 -e "$GROUP" alternate -r 2000
 	is_accurate freq
 }
 
 at_a_period_that_is_a_term() {
-	record term --window 0.5k -e "{cycles/period=$PERIOD/,page-faults}:Su" alternate
+	record term --window 0.5k -e "{cycles/period=$PERIOD/,page-faults}:Su" alternate -r 2000
 	is_accurate term
 }
 

@@ -1,12 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# known.sh [--icount]: print the programs whose answers are known. See README.
+# known.sh: print the programs whose answers are known. See README.
 
 exact='faults tracepoint breakpoint'
 clocks='cpu-clock task-clock'
-timed='' prompt=''
 # QEMU's overflow for instructions can come late.
-[ "${1:-}" != --icount ] || prompt="$clocks cycles" timed="$prompt instructions"
+prompt="$clocks cycles"
+timed="$prompt instructions"
 # On arm64 the signal comes before the store, which then never completes.
 signalled="faults tracepoint $prompt"
 
@@ -100,15 +100,17 @@ program stat tracepoint "open a @ inherit stat bound; open b breakpoint inherit 
 	open c dummy inherit stat bound; spawn; turns 5; join; stop; read a -> count=15;
 	read b -> count=0; read c -> count=0; records a -> reports=1"
 
-[ -n "$timed" ] || exit 0
-
 program frequency "$timed" "open a @ freq=1000; work 100; stop; read a -> count=100;
 	records a -> gap=0.8..1.1"
+
+# Of eight events, COUNTERS fit at once.
+share=$((16 * COUNTERS - 4))..$((16 * COUNTERS + 4))
+((COUNTERS < 8)) && last=bytes=0 || last=count=5
 program multiplex instructions "$(printf 'open %s @; ' a b c d e f g h) work 128; stop;
-	read a -> enabled=128 running=92..100 count=92..100;
-	read h -> enabled=128 running=92..100 count=92..100"
-program pinned instructions "$(printf 'open %s @ pinned; ' a b c d e f g) work 5;
-	read a -> count=5; read g -> bytes=0"
+	read a -> enabled=128 running=$share count=$share;
+	read h -> enabled=128 running=$share count=$share"
+program pinned instructions "$(printf 'open %s @ pinned; ' a b c d e f g h) work 5;
+	read a -> count=5; read h -> $last"
 
 # The limit allows 10 samples in a tick of 4 units.
 program throttled "$prompt" "limit 2500; open a @ every=0.1; work 39; stop;

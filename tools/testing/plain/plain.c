@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * plain [--icount] [--quick] <PROGRAMS: run each line, and print what it observes.
+ * plain [--quick] <PROGRAMS: run each line, and print what it observes.
  * With --quick, only one that misses a known answer is run at the other paces.
  * plain --work UNITS: only work.
  */
@@ -17,10 +17,9 @@
 #include "plain.h"
 
 /* A second of counted instructions takes far longer to emulate. */
-#define TIMEOUT_S	(repeatable ? 5 : 120)
+#define TIMEOUT_S	5
 
 struct program *program;
-bool repeatable;
 
 /*
  * Two kernels never take quite the same time, so an overflow that comes just before
@@ -104,25 +103,15 @@ static int run_all(bool quick)
 	return !!failed;
 }
 
-static bool has_option(int argc, char **argv, const char *option)
-{
-	while (--argc) {
-		if (!strcmp(argv[argc], option))
-			return true;
-	}
-	return false;
-}
-
 int main(int argc, char **argv)
 {
-	bool quick = has_option(argc, argv, "--quick");
+	bool quick = argc == 2 && !strcmp(argv[1], "--quick");
 
 	if (argc == 3 && !strcmp(argv[1], "--work"))
 		return work_alone(atoi(argv[2]));
 
-	repeatable = has_option(argc, argv, "--icount");
-	if (argc != 1 + repeatable + quick) {
-		fputs("usage: plain [--icount] [--quick] <PROGRAMS\n"
+	if (argc != 1 + quick) {
+		fputs("usage: plain [--quick] <PROGRAMS\n"
 		      "       plain --work UNITS\n", stderr);
 		return 2;
 	}

@@ -17,6 +17,7 @@
 
 /* What a unit of work adds to a hardware counter, and under -icount to a clock */
 #define UNIT_INSTRUCTIONS	1000000
+#define UNIT_NS			((__u64)UNIT_INSTRUCTIONS)
 
 enum nature {
 	EXACT,		/* its count follows from the steps */
@@ -95,8 +96,6 @@ struct program {
 
 /* It is shared with the children. */
 extern struct program *program;
-/* Whether the guest's time is its count of instructions, and so repeats */
-extern bool repeatable;
 
 static inline struct event *events_end(void)
 {
@@ -140,7 +139,6 @@ int do_records(struct step *step);
 
 /* plain_work.c */
 __u64 *watched_word(int event);
-__u64 unit_ns(void);
 /* Units take @pace times their usual length. */
 void prepare_work(double pace);
 double work_pace(void);

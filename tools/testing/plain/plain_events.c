@@ -210,8 +210,8 @@ int do_period(struct step *step)
 	/* A clock that was opened with a frequency has turned it into a period. */
 	if (event->attr.freq && event->kind->nature == CLOCK && period)
 		period = NSEC_PER_SEC / period;
-	if (event->kind->nature == CLOCK && period && period < event->shortest_period * unit_ns())
-		event->shortest_period = 1.0 * period / unit_ns();
+	if (event->kind->nature == CLOCK && period && period < event->shortest_period * UNIT_NS)
+		event->shortest_period = 1.0 * period / UNIT_NS;
 	return control(event, PERF_EVENT_IOC_PERIOD, (unsigned long)&period);
 }
 

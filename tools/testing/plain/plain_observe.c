@@ -14,7 +14,6 @@ static struct observation {
 	struct event *event;
 	const char *metric;
 	double value, slack;
-	bool timed;
 	bool has_overhead;	/* the kernel's own work is in it */
 } observations[MAX_OBSERVATIONS];
 static int nr_observations;
@@ -55,10 +54,7 @@ void observe(struct step *step, struct event *event, const char *metric, double 
 void observe_timed(struct step *step, struct event *event, const char *metric, double value,
 		   double slack)
 {
-	struct observation *observation = note(step, event, metric, value);
-
-	observation->timed = true;
-	observation->slack = slack;
+	note(step, event, metric, value)->slack = slack;
 }
 
 void observe_overflows(struct step *step, struct event *event, const char *metric, double value)
@@ -78,7 +74,7 @@ static void observe_units(struct step *step, struct event *event, const char *me
 
 void observe_time(struct step *step, struct event *event, const char *metric, __u64 ns)
 {
-	observe_units(step, event, metric, 1.0 * ns / unit_ns());
+	observe_units(step, event, metric, 1.0 * ns / UNIT_NS);
 }
 
 void observe_count(struct step *step, struct event *event, const char *metric, __u64 count)
@@ -105,8 +101,6 @@ static void print_observation(const struct observation *seen)
 
 	if (answer)
 		answer->used = true;
-	if (seen->timed && !repeatable)
-		return;
 
 	printf("%s\t%c\t%s\t%td:%s\t%.3f\t%.3f", program->name, event_name(seen->event),
 	       seen->metric, seen->step - program->steps + 1, seen->step->verb->name, seen->value,

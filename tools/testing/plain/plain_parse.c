@@ -63,7 +63,7 @@ __u64 to_period(const struct event *event, double number)
 {
 	if (event->attr.freq || event->kind->nature == EXACT)
 		return number;
-	return number * (event->kind->nature == CLOCK ? unit_ns() : UNIT_INSTRUCTIONS);
+	return number * UNIT_INSTRUCTIONS;
 }
 
 static bool parse_reaction(struct event *event, const char *word)
@@ -94,7 +94,7 @@ static void parse_option(struct event *event, const char *word)
 		attr->freq = 1;
 		attr->sample_freq = parse_number(value_of(word, "freq="));
 		attr->sample_type |= PERF_SAMPLE_PERIOD;
-		event->shortest_period = 1.0 * NSEC_PER_SEC / attr->sample_freq / unit_ns();
+		event->shortest_period = 1.0 * NSEC_PER_SEC / attr->sample_freq / UNIT_NS;
 	} else if (!strcmp(word, "off")) {
 		attr->disabled = 1;
 	} else if (!strcmp(word, "pinned")) {

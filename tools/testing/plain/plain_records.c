@@ -102,7 +102,7 @@ static void observe_spacing(struct step *step, struct event *event, struct tally
 	double gap = median(&tally->gaps);
 
 	if (event->kind->nature != EXACT) {
-		gap /= unit_ns();
+		gap /= UNIT_NS;
 		observe_timed(step, event, "gap", gap, 0.01 + gap / 100);
 	} else if (depends_on_time(event)) {
 		observe_timed(step, event, "gap", gap, 1);
@@ -127,7 +127,7 @@ static void observe_spacing(struct step *step, struct event *event, struct tally
 /* The samples that a clock has taken beyond one for each period, however slow the guest is */
 static int excess(struct event *event, int nr_samples)
 {
-	double units = 1.0 * time_since_start() / unit_ns();
+	double units = 1.0 * time_since_start() / UNIT_NS;
 	int most = units / event->shortest_period + program->nr_steps;
 
 	return nr_samples > most ? nr_samples - most : 0;

@@ -42,11 +42,6 @@ __u64 *watched_word(int event)
 	return (__u64 *)0x20000000 + event;
 }
 
-__u64 unit_ns(void)
-{
-	return repeatable ? UNIT_INSTRUCTIONS : 100 * NSEC_PER_USEC;
-}
-
 double work_pace(void)
 {
 	return pace;
@@ -62,12 +57,11 @@ static ATTRIBUTE(__noinline__) void spin(long instructions)
 static void work(int units)
 {
 	while (units--) {
-		__u64 start = clock_ns(CLOCK_MONOTONIC);
 		int unit = timeline->nr_units++;
 
 		if (unit >= MAX_UNITS)
 			die("more than %d units", MAX_UNITS);
-		timeline->starts[unit] = start;
+		timeline->starts[unit] = clock_ns(CLOCK_MONOTONIC);
 
 		/* In the middle, away from the ticks and from periods of whole units */
 		spin(UNIT_INSTRUCTIONS * pace / 2);
@@ -76,9 +70,6 @@ static void work(int units)
 		for (int event = 0; event < MAX_EVENTS; event++)
 			__atomic_store_n(watched_word(event), unit, __ATOMIC_RELAXED);
 		spin(UNIT_INSTRUCTIONS * pace / 2);
-
-		while (!repeatable && clock_ns(CLOCK_MONOTONIC) < start + unit_ns())
-			;
 	}
 }
 
@@ -128,8 +119,6 @@ void prepare_work(double new_pace)
 
 int work_alone(int units)
 {
-	/* It then depends on no clock. */
-	repeatable = true;
 	map_work();
 	work(units);
 	return 0;
@@ -155,8 +144,7 @@ void find_tick(void)
 /* Throttling and frequencies go by the tick, so start just after one. */
 void await_tick(void)
 {
-	if (repeatable)
-		spin(tick_ns - (clock_ns(CLOCK_MONOTONIC) - a_tick) % tick_ns);
+	spin(tick_ns - (clock_ns(CLOCK_MONOTONIC) - a_tick) % tick_ns);
 }
 
 __u64 time_since_start(void)
@@ -192,7 +180,7 @@ int do_sleep(struct step *step)
 {
 	long before = nr_sleeps();
 
-	for (__u64 ns = step->number * unit_ns() * pace; ns && nr_sleeps() == before; ns *= 2)
+	for (__u64 ns = step->number * UNIT_NS * pace; ns && nr_sleeps() == before; ns *= 2)
 		sleep_ns(ns);
 	return 0;
 }

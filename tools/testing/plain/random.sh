@@ -1,9 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# random.sh SEED NUMBER [--icount]: print that many programs. See README.
+# random.sh SEED NUMBER: print that many programs. See README.
 
 shopt -s extglob
-seed=$1 number=$2 icount=${3:-}
+seed=$1 number=$2
 
 # pick WORD...: set $it to one. $RANDOM's sequence depends on the version of bash.
 pick() {
@@ -32,7 +32,7 @@ add_sampling() {
 	local kind=${kinds[$1]} scope=${scopes[$1]}
 
 	modes[$1]=every
-	[ -z "$icount" ] || ! one_in 5 || modes[$1]=freq
+	! one_in 5 || modes[$1]=freq
 	pick_period "$1"
 	options+=" ${modes[$1]}=$it"
 	# With inherit, that is the series' own feature.
@@ -54,7 +54,7 @@ add_sampling() {
 add_open() {
 	options=''
 	pick cpu-clock task-clock faults minor-faults tracepoint breakpoint switches migrations \
-		${icount:+cpu-clock task-clock cycles instructions instructions}
+		cpu-clock task-clock cycles instructions instructions
 	kinds[$1]=$it
 	if [ -n "$leader" ] && ! one_in 3; then
 		scopes[$1]=${scopes[$leader]}
@@ -138,7 +138,7 @@ for ((n = 1; n <= number; n++)); do
 	state=$(cksum <<<"$seed $n" | cut -d' ' -f1)
 	events=() steps='' starts='' started='' leader='' spawned='' limited=''
 
-	[ -z "$icount" ] || ! one_in 4 || limited=1 steps='; limit 2500'
+	! one_in 4 || limited=1 steps='; limit 2500'
 	pick 1 2 2 3 4
 	for event in "${letters[@]:0:it}"; do
 		add_open "$event"

@@ -11,8 +11,14 @@ make_scratch
 here=$TOP/tools/testing/plain
 work=$SCRATCH/work
 mkdir "$work"
-icount=()
-[ "$ARCH" != arm64 ] || icount=(--icount)
+
+# How many of eight events can count instructions at once, on CPU 0
+case ${PMU:-$ARCH} in
+x86_64) die "plain programs need counters: set PMU" ;;
+intel*) export COUNTERS=5 ;;
+hybrid) export COUNTERS=8 ;;
+*) export COUNTERS=6 ;;
+esac
 
 # The guest's own copy of PAPI is the one to compile against.
 build_papi() {
@@ -26,24 +32,24 @@ build_papi() {
 		"$root/usr/lib/$TRIPLET"/libpapi.so.*.*.* -Wl,--allow-shlib-undefined -o "$work/papi"
 }
 
-command="plain ${icount[*]} <programs" flavours=(patched stock)
+command='plain <programs' flavours=(patched stock)
 case $1 in
 known)
 	flavours=(patched)
 	command+=' --quick'
-	"$here/known.sh" "${icount[@]}"
+	"$here/known.sh"
 	;;
 programs)
-	"$here/known.sh" "${icount[@]}"
-	"$here/random.sh" "${SEED:-1}" 200 "${icount[@]}"
+	"$here/known.sh"
+	"$here/random.sh" "${SEED:-1}" 200
 	;;
 clients)
 	export GUEST_PACKAGES='libpapi-dev linux-perf'
 	# shellcheck disable=SC2086
 	build_papi $GUEST_PACKAGES
 	cp "$here/clients/guest.sh" "$work"
-	command="./guest.sh ${icount[*]}"
-	"$here/clients/guest.sh" "${icount[@]}" --list
+	command="COUNTERS=$COUNTERS ./guest.sh"
+	"$here/clients/guest.sh" --list
 	;;
 esac >"$work/programs"
 

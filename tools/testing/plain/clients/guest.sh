@@ -1,10 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# guest.sh [--icount] [--list]: run Debian's PAPI and perf, and print what they report
+# guest.sh [--list]: run Debian's PAPI and perf, and print what they report
 # as "plain" prints its observations. Or only list them.
 
-[[ " $* " = *' --icount '* ]] && icount=1 || icount=
-[[ " $* " = *' --list '* ]] && list=1 || list=
+[ "${1:-}" = --list ] && list=1 || list=
 
 tracepoint=syscalls:sys_enter_getppid
 breakpoint=mem:0x20000000:w
@@ -56,11 +55,11 @@ client perf/stat-group 'count1=200 count2=200' perf_stat -e "{$tracepoint,$break
 client perf/stat-cpus 'count1=200 percent1=100' perf_stat -a -e "$tracepoint"
 client perf/record 'samples=200 sum=200' perf_record -e "$tracepoint" -c 1 -- "${work[@]}"
 client perf/record-calls 'samples=20' perf_record -g -e $breakpoint -c 10 -- plain --work 205
-[ -n "$icount" ] || exit 0
 
 client perf/stat-timed 'count1=200e6~1 count2=200e6~1 count3=203~2' \
 	perf_stat -e '{cycles:u,instructions:u}' -e task-clock
-client perf/stat-multiplexed 'count1=200e6~4 count8=200e6~4 percent1=75~15 percent8=75~15' \
+share=$((100 * COUNTERS / 8))
+client perf/stat-multiplexed "count1=200e6~4 count8=200e6~4 percent1=$share~15 percent8=$share~15" \
 	perf_stat -e "$(printf 'instructions:u,%.0s' {1..7})instructions:u"
 client perf/record-default 'samples=800~10 sum=202e6~3 gap=0.25~4' perf_record -- "${work[@]}"
 client perf/record-instructions 'samples=200~2 gap=1~2' \
