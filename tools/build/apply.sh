@@ -24,7 +24,8 @@ apply() {
 	stage "applying ${#patches[@]} patches to ${source##*/} with git am"
 	sparse_tree "$source" "$1/kernel" "${patches[@]}" </dev/null
 	rm -rf "$1/kernel/.git"
-	[ "$FLAVOUR" != mutant ] || sed -Ei -f "$edits" "$1"/kernel/kernel/events/{core.c,handover.[ch]}
+	[ "$FLAVOUR" != mutant ] ||
+		sed -Ei -f "$edits" "$1"/kernel/{kernel/events/{core.c,handover.[ch]},arch/x86/events/handover.c}
 	[ ! -d "$1/kernel/tools" ] || mv "$1/kernel/tools" "$1/perf"
 }
 

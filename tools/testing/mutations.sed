@@ -77,5 +77,5 @@ s/^\t+perf_window_stretch\(event\);/{ if (perf_mutation != 15) & }/
 
 # An overflow that comes while its event is held is forgotten.
 # 17 inherit_hw_switch no_overflow_is_lost_in_a_switch amd
-s/^#define HARMLESS_FLAGS.*/&\nextern int perf_mutation;/
+s/^#define WRITE_EVENTS.*/&\nextern int perf_mutation;/
 s/if \(unlikely\(READ_ONCE\(h->missed\)\)/& \&\& perf_mutation != 17/
