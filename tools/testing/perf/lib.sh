@@ -172,13 +172,13 @@ lines() {
 	printf '%s\n' "$@"
 }
 
-# samples NAME: "TID PERIOD EVENT" for each sample, without modifiers or terms.
+# samples NAME: "TID PERIOD EVENT" for each sample, without a core PMU, modifiers or terms.
 samples() {
 	"$PERF" script -i "$1.data" -F tid,period,event | tidy
 }
 
 tidy() {
-	awk '{ sub(/[:\/].*/, "", $3); print $1, $2, $3 }'
+	awk '{ sub(/^cpu_(core|atom)\//, "", $3); sub(/[:\/].*/, "", $3); print $1, $2, $3 }'
 }
 
 # sums: from samples to sorted "TID EVENT SUM".

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Hardware counters: the emulated Arm PMU, on which both count instructions.
+# Hardware counters: the samples and totals of cycles and instructions.
 # shellcheck source=tools/testing/perf/lib.sh
 . "$(dirname "$0")/lib.sh"
 

@@ -1,10 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Two groups that do not fit on the emulated Arm PMU together.
+# Two groups that do not fit on any of the emulated PMUs together.
 # shellcheck source=tools/testing/perf/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-H='{cycles,r08,r08,r08,r08}:S'
+H='{cycles,instructions,instructions,instructions,instructions,instructions}:S'
 spin=(workload spin 5000000)
 
 instructions() {
@@ -29,7 +29,7 @@ share_of_the_time() {
 	same 2 "${#shares[@]}"
 	whole=$(instructions one 2)
 	for group in 0 1; do
-		counted=$((100 * $(instructions two $((2 + 5 * group))) / whole))
+		counted=$((100 * $(instructions two $((2 + 6 * group))) / whole))
 		holds "${shares[group]} >= $counted - 3 && ${shares[group]} <= $counted + 3"
 	done
 }
@@ -61,7 +61,7 @@ no_wait_is_no_mark() {
 
 	workload spin 100000000000 &
 	spinner=$!
-	record attached -s -c 1000000000 -e cycles,r08 -p "$spinner" sleep 0.05 || kill "$spinner"
+	record attached -s -c 1000000000 -e cycles,instructions -p "$spinner" sleep 0.05 || kill "$spinner"
 	kill "$spinner"
 	same none "$(threads attached | marks)"
 }
