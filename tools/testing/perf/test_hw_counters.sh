@@ -36,10 +36,12 @@ periods_are_the_threads_own() {
 		END { print int(100 * near / n) }') >= 85"
 }
 
+# On x86, the metric of 7.3 does not know cycles for its cpu-cycles.
 instructions_per_cycle() {
-	"$PERF" script -i spin.data -F tid,period,event,metric | awk '
-		$3 ~ /^cycles/ { cycles = $2; samples++ }
-		$3 ~ /^instructions/ { ipc = $2 / cycles }
+	record ipc -c "$period" -e '{cpu-cycles,instructions}:uS' workload spin "$rounds"
+	"$PERF" script -i ipc.data -F tid,period,event,metric | awk '
+		$3 ~ /cycles/ { cycles = $2; samples++ }
+		$3 ~ /instructions/ && !/metric:/ { ipc = $2 / cycles }
 		/insn.per.cycle/ { right += $3 > ipc - 0.01 && $3 < ipc + 0.01 }
 		END { print samples; print right + 0 }' >ipc.counts
 	same "$(head -n 1 ipc.counts)" "$(tail -n 1 ipc.counts)"
