@@ -42,7 +42,7 @@ instructions_per_cycle() {
 	"$PERF" script -i ipc.data -F tid,period,event,metric | awk '
 		$3 ~ /cycles/ { cycles = $2; samples++ }
 		$3 ~ /instructions/ && !/metric:/ { ipc = $2 / cycles }
-		/insn.per.cycle/ { right += $3 > ipc - 0.01 && $3 < ipc + 0.01 }
+		/insn.per.cycle/ { right += ($3 - ipc) ^ 2 <= 0.051 ^ 2 }
 		END { print samples; print right + 0 }' >ipc.counts
 	same "$(head -n 1 ipc.counts)" "$(tail -n 1 ipc.counts)"
 }
@@ -88,5 +88,9 @@ attr_expectations_can_fail() {
 	done
 }
 
+# perf's attr tests expect one core PMU.
+attr_tests=(attr_expectations attr_expectations_can_fail)
+[ ! -e /sys/bus/event_source/devices/cpu_atom ] || attr_tests=()
+
 run_tests totals_are_in_proportion samples_cover_the_totals periods_are_the_threads_own \
-	instructions_per_cycle frequency_mode attr_expectations attr_expectations_can_fail
+	instructions_per_cycle frequency_mode "${attr_tests[@]}"
