@@ -16,7 +16,8 @@ counters() {
 }
 
 # callgrind says how often each instruction ran, and objdump which are branches. It counts
-# each turn of a string instruction, which retires as often as the one before it.
+# each turn of a string instruction, which retires as often as the one before it. It knows
+# no object for the stubs of a PLT, each of which is one jump.
 truth() {
 	local object
 
@@ -38,7 +39,7 @@ truth() {
 		END {
 			for (at in ran) {
 				all += at in string ? (string[at] in ran ? ran[string[at]] : 0) : ran[at]
-				if (at in branch)
+				if (at in branch || at ~ /^ob=\?/)
 					branches += ran[at]
 			}
 			printf "%.0f %.0f\n", all, branches

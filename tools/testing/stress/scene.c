@@ -96,6 +96,7 @@ static int run_round(const struct scene *scene, struct stage *stage)
 		return complain("cannot change the fast path: %s", strerror(-err));
 
 	routed = !scene->per_cpu && one_in(&stage->seed, 2);
+	keep_counting_cpus();
 	stage->first = team_init(&stage->team, &stage->rec);
 	stage->rec.ring_size = RING_SIZE;
 	ledger_init(&stage->ledger, &stage->rec, &stage->team);

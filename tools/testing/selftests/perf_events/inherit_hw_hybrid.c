@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A routed group for each kind of core, of which a uniform machine has one. */
+/* Events for each kind of core, of which a uniform machine has one. */
 #define _GNU_SOURCE
 
 #include <glob.h>
+#include <sys/wait.h>
 
 #include "lib/fixture_hw.h"
 #include "lib/path.h"
@@ -95,6 +96,30 @@ TEST_F(inherit, kinds_of_core_add_up_for_a_thread_that_moves)
 		EXPECT_EQ(w->nr_touches, faults);
 		EXPECT_EQ(enabled, running);
 	}
+}
+
+/* With two CPUs, the last is also the only one of its kind. */
+TEST_F(inherit, fork_succeeds_while_a_cpu_is_offline)
+{
+	struct perf_event_attr attr = counter_attr(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
+	int last = nr_cpus() - 1;
+	__u64 kinds[MAX_KINDS];
+	pid_t pid;
+
+	ASSERT_GE(event_open(&attr, 0, last, -1), 0);
+	for (int i = find_kinds(kinds); i--;) {
+		attr.config = kinds[i] | PERF_COUNT_HW_CPU_CYCLES;
+		ASSERT_GE(event_open(&attr, 0, -1, -1), 0);
+	}
+	if (set_cpu_online(last, false))
+		SKIP(return, "needs to take a CPU offline");
+
+	pid = fork();
+	if (!pid)
+		_exit(0);
+	ASSERT_GT(pid, 0);
+	waitpid(pid, NULL, 0);
+	ASSERT_EQ(0, set_cpu_online(last, true));
 }
 
 /* The fixture would keep a routed run to one kind of core. */

@@ -10,21 +10,6 @@ static inline struct perf_event_attr cycles_sampler(__u64 period)
 	return sampler_attr(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES, period);
 }
 
-/* On a hybrid machine, an event for all CPUs counts on one kind of core. */
-static inline bool counts_routed_cycles(int cpu)
-{
-	struct perf_event_attr attr = counter_attr(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
-	struct counts counts;
-	int fd, err;
-
-	pin_to(cpu);
-	attr.read_format |= FORMAT_TIMES;
-	fd = event_open(&attr, 0, -1, -1);
-	err = event_read(fd, attr.read_format, &counts);
-	close(fd);
-	return err || counts.running;
-}
-
 static __constructor(203) void require_pmu(void)
 {
 	struct perf_event_attr attr = cycles_sampler(1000000);
@@ -35,8 +20,7 @@ static __constructor(203) void require_pmu(void)
 	err = event_probe(&attr);
 	if (err == -ENOENT || err == -EOPNOTSUPP)
 		ksft_exit_skip("needs a hardware PMU that can sample\n");
-	if (routed)
-		keep_cpus(counts_routed_cycles);
+	keep_counting_cpus();
 }
 
 #endif /* PERF_EVENTS_LIB_FIXTURE_HW_H */

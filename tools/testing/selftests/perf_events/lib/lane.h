@@ -12,6 +12,9 @@
 /* Set by PERF_EVENTS_TEST_ROUTED=1. It may change while there is no team or recording. */
 extern bool routed;
 
+/* On a hybrid machine, routed cycles count on one kind of core. Use only those CPUs then. */
+void keep_counting_cpus(void);
+
 static inline int nr_lanes(void)
 {
 	return routed ? 1 : nr_cpus();

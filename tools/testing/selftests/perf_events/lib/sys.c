@@ -29,8 +29,8 @@ static struct undo_log {
 	} saved[MAX_SETTINGS];
 } *undo;
 
-static int cpu_ids[MAX_CPUS];
-static int cpu_count;
+static int cpu_ids[MAX_CPUS], all_ids[MAX_CPUS];
+static int cpu_count, all_count;
 
 static __printf(1, 0) void diagnose(const char *fmt, va_list args, const char *cause)
 {
@@ -73,6 +73,13 @@ int cpu_id(int cpu)
 void keep_cpus(bool (*wanted)(int cpu))
 {
 	int cpu, kept = 0;
+
+	if (!all_count) {
+		memcpy(all_ids, cpu_ids, sizeof(all_ids));
+		all_count = cpu_count;
+	}
+	memcpy(cpu_ids, all_ids, sizeof(cpu_ids));
+	cpu_count = all_count;
 
 	for (cpu = 0; cpu < cpu_count; cpu++) {
 		if (wanted(cpu))

@@ -39,7 +39,7 @@ __printf(1, 2) __noreturn void die(const char *fmt, ...);
  */
 int nr_cpus(void);
 int cpu_id(int cpu);
-/* Use no other CPUs from here on. That numbers them anew. */
+/* Of all its CPUs, use only these from here on. That numbers them anew. */
 void keep_cpus(bool (*wanted)(int cpu));
 int try_pin_to(int cpu);
 void pin_to(int cpu);
