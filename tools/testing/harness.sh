@@ -103,11 +103,11 @@ due_guests() {
 	BASE='' ARCH='' MATRIX=$1 for_each_target for_each_pmu name_if_due
 }
 
-# The guest of make demo is the one that a script gets by default.
+# make test has the kernel of make demo.
 whole_matrix() {
 	[ "$({ due_guests main && due_guests rest; } | sort)" = "$(due_guests '' | sort)" ] &&
 		[ "$(due_guests '' | sort -u | wc -l)" = $((4 * $(bases | wc -w))) ] &&
-		due_guests main | grep -x "$(BASE='' ARCH='' && one_target && PMU=intel guest_name)" >/dev/null
+		due_guests main | grep -x '6.12 x86_64 intel' >/dev/null
 }
 
 # The first two meet in a FIFO, so they pass only side by side.

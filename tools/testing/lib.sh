@@ -66,14 +66,16 @@ choose_suites() {
 # checkpatch --patch|--file FILE...: that of the tree $source.
 # MAINTAINERS covers the new files already. Inside a git repository, checkpatch
 # would take a committed patch for a source file. Two complaints cannot be met:
-# PRIu64 is the C library's name, and perf test takes line 2 for a script's title.
+# the names of the C library, Python and QEMU are theirs, and perf test takes line 2 for
+# a script's title.
 # shellcheck disable=SC2154
 checkpatch() {
 	{
 		printf '%s\0' "${@:2}" | GIT_DIR=none xargs -0 -n 8 -P "$JOBS" \
 			"$source/scripts/checkpatch.pl" --root="$source" --quiet --terse --no-summary \
 			--show-types --strict --no-signoff --ignore=FILE_PATH_CHANGES "$1" 2>&1 || true
-	} | awk '!/CamelCase: <(PRI[dux]64|_?Py[A-Za-z_]*)>|-perf-test-Record-.*:SPDX_LICENSE_TAG:/ { print; found = 1 }
+	} | awk '/^tools\/vm\/pmu\/.*CamelCase: <(CPU|TCG|Disas|Error)/ { next }
+		 !/CamelCase: <(PRI[dux]64|_?Py[A-Za-z_]*)>|-perf-test-Record-.*:SPDX_LICENSE_TAG:/ { print; found = 1 }
 		 END { exit found }'
 }
 

@@ -118,7 +118,7 @@ static void kernel_filter(void)
 }
 
 /* Each sample reads its own counter, which has run on for the skid. */
-static void overflows(void)
+static void sample_skid(void)
 {
 	struct perf_event_attr attr = {
 		.exclude_kernel	= 1,
@@ -171,6 +171,6 @@ int main(int argc, char **argv)
 	expect("an instruction that faults retires once", faults, 5, 1, 6);
 	expect("system calls", calls_kernel, 4, 1, 5);
 	kernel_filter();
-	overflows();
+	sample_skid();
 	return failed;
 }

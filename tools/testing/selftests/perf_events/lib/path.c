@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "path.h"
 
-#if defined(__x86_64__) || defined(__i386__)
+#ifdef __x86_64__
 #include <cpuid.h>
 #include <stdio.h>
 #include <string.h>
