@@ -9,6 +9,8 @@ export OUT=${OUT:-out} CMD=${CMD:-}
 # An emulated interrupt can seem to take ages, and the kernel would answer with throttling.
 export BOOT_ARGS=sysctl.kernel.perf_cpu_time_max_percent=0
 
+[[ -z ${SKID:-} || -n $PMU ]] || die "SKID is for the x86 counters: name them with PMU="
+
 read -ra packages < <(tr ',\n' '  ' <<<"${PACKAGES:-}" && echo)
 for name in "${packages[@]}"; do
 	[[ $name =~ ^[a-z0-9][a-z0-9.+-]*[a-z0-9+]$ ]] ||

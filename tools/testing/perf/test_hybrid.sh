@@ -223,6 +223,24 @@ one_core_type_alone() {
 	same none "$(threads stays | marks)"
 }
 
+ratio_of_one_core_type_says_so() {
+	record mixed -s -c "$PERIOD" -e cpu_core/cycles/u,instructions:u "${on_both[@]}"
+	totals_by comm mixed -t , --ratio "$CPI" | head -n 1 | grep ",$CPI on cpu_core,"
+	totals_by comm spun -t , --ratio "$CPI" | head -n 1 | grep ",$CPI,"
+}
+
+one_core_type_is_offline() {
+	local online=/sys/devices/system/cpu/cpu1/online
+
+	# shellcheck disable=SC2064
+	trap "echo 1 >$online" EXIT
+	echo 0 >"$online"
+	record_group offline -s workload spin 300000
+	lacks Error offline.log
+	same 3 "$(attrs offline | grep -c 'cycles\|instructions\|page-faults')"
+	same none "$(threads offline | marks)"
+}
+
 # Eight branch counters fit on a cpu_core, and not on a cpu_atom.
 multiplexing_on_one_core_type() {
 	local four='{branches,branches,branches,branches}:Su' events
@@ -379,4 +397,5 @@ run_tests ratio_of_each_core_type ratio_from_windows ratio_in_a_pipe_and_without
 	late_start_is_no_multiplexing named_pmus_keep_their_columns one_core_type_alone \
 	multiplexing_on_one_core_type software_member_is_read_on_both software_leader_reads_both \
 	picture_has_both_core_types opened_once_for_each_core_type switches_are_fast \
-	plain_recording_is_as_in_stock_perf big_little
+	plain_recording_is_as_in_stock_perf big_little ratio_of_one_core_type_says_so \
+	one_core_type_is_offline
