@@ -20,7 +20,7 @@ callgrind)
 		"$VM/run.sh" /opt/emulator/callgrind.sh
 	;;
 stock-perf)
-	FLAVOUR=stock PARTS='stock-tool emulator' TIMEOUT=${TIMEOUT:-3600} \
-		"$VM/run.sh" /opt/emulator/stock-perf.sh
+	FLAVOUR=stock PARTS='stock-tool emulator' GUEST_PACKAGES='findutils libc-bin bc' \
+		TIMEOUT=${TIMEOUT:-3600} "$VM/run.sh" /opt/emulator/stock-perf.sh
 	;;
 esac

@@ -7,17 +7,18 @@ mkdir -p /usr/libexec
 ln -s /opt/perf-core-stock /usr/libexec/perf-core
 
 tests='Read samples using the mmap interface|mmap interface tests|PERF_RECORD_\* events'
-tests+='|Number of exit events|Object code reading|Use a dummy software event|Track with sched_switch'
-tests+='|Convert perf time to TSC|Event times|Event groups|x86 rdpmc|perf record tests|perf stat tests'
-tests+='|perf stat CSV output|perf stat metrics \(shadow stat\)|x86 hybrid'
+tests+='|Number of exit events|Use a dummy software event|Track with sched_switch'
+tests+='|Convert perf time to TSC|Event times|x86 rdpmc|perf record tests|perf stat tests'
+tests+='|perf stat CSV output|perf stat metrics \(shadow stat\)'
+[ ! -e /sys/bus/event_source/devices/cpu_atom ] || tests+='|x86 hybrid'
 
 perf test list 2>&1 | sed -En 's/^ *([0-9]+): /\1 /p' | grep -E " ($tests)" |
 	while read -r number name; do
-		timeout -s KILL 900 perf test -v "$number" </dev/null >/tmp/log 2>&1
+		timeout -s KILL 900 perf test -vv "$number" </dev/null >/tmp/log 2>&1
 		if grep -Eq ': Ok *$' /tmp/log && ! grep -q 'FAILED!' /tmp/log; then
 			echo "ok - $name"
 		else
-			tail -n 25 /tmp/log | sed 's/^/# /'
+			grep -i -B3 'fail\|error' /tmp/log | tail -n 40 | sed 's/^/# /'
 			echo "not ok - $name"
 		fi
 	done

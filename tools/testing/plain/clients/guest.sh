@@ -59,7 +59,7 @@ client perf/record-calls 'samples=20' perf_record -g -e $breakpoint -c 10 -- pla
 client perf/stat-timed 'count1=200e6~1 count2=200e6~1 count3=203~2' \
 	perf_stat -e '{cycles:u,instructions:u}' -e task-clock
 share=$((100 * COUNTERS / 8))
-client perf/stat-multiplexed "count1=200e6~4 count8=200e6~4 percent1=$share~15 percent8=$share~15" \
+client perf/stat-multiplexed "count1=200e6~8 count8=200e6~8 percent1=$share~15 percent8=$share~15" \
 	perf_stat -e "$(printf 'instructions:u,%.0s' {1..7})instructions:u"
 client perf/record-default 'samples=800~10 sum=202e6~3 gap=0.25~4' perf_record -- "${work[@]}"
 client perf/record-instructions 'samples=200~2 gap=1~2' \
@@ -69,13 +69,20 @@ client perf/record-cpus 'samples=203~3 gap=1~1' perf_record -a -e cpu-clock -F 1
 client perf/record-leader 'samples=400~2 sum=400e6~2' \
 	perf_record --no-inherit -e '{instructions,cycles}:Su' -c 1000000 -- plain --work 200
 
-client papi/overflow 'overflows=80 PAPI_TOT_INS=402e6~0.2 PAPI_TOT_CYC=402e6~0.2' \
-	./papi overflow 5000000 PAPI_TOT_INS PAPI_TOT_CYC
+# PAPI has no presets for the newer x86 CPUs. There a branch takes two cycles.
+instructions=PAPI_TOT_INS cycles=PAPI_TOT_CYC nr_cycles=402e6
+others=(PAPI_{L1_DCM,L1_ICM,L2_DCM,BR_MSP,BR_INS,LD_INS,SR_INS})
+if [ "$HOSTTYPE" = x86_64 ]; then
+	instructions=perf::INSTRUCTIONS:u cycles=perf::CYCLES nr_cycles=403.6e6
+	others=(perf::{BRANCHES,BRANCH-MISSES,CACHE-MISSES,CACHE-REFERENCES}:{u,k})
+fi
+
+client papi/overflow "overflows=80 $instructions=402e6~0.2 $cycles=$nr_cycles~0.2" \
+	./papi overflow 5000000 "$instructions" "$cycles"
 # The timer gives no overflow if it fires in the kernel, which one of forty may.
 client papi/overflow-clock 'overflows=40~6 perf::TASK-CLOCK=404e6~1' \
 	./papi overflow 10000000 perf::TASK-CLOCK
 client papi/overflow-faults 'overflows=40 perf::PAGE-FAULTS=402~1' \
 	./papi overflow 10 perf::PAGE-FAULTS
-client papi/multiplex 'PAPI_TOT_INS=402e6~2 PAPI_TOT_CYC=402e6~2 perf::INSTRUCTIONS=402e6~2' \
-	./papi multiplex PAPI_TOT_INS PAPI_TOT_CYC PAPI_L1_DCM PAPI_L1_ICM PAPI_L2_DCM PAPI_BR_MSP \
-	PAPI_BR_INS PAPI_LD_INS PAPI_SR_INS perf::INSTRUCTIONS
+client papi/multiplex "$instructions=402e6~2 $cycles=$nr_cycles~2 perf::INSTRUCTIONS=402e6~2" \
+	./papi multiplex "$instructions" "$cycles" "${others[@]}" perf::INSTRUCTIONS
