@@ -12,10 +12,21 @@ tests+='|Convert perf time to TSC|Event times|x86 rdpmc|perf record tests|perf s
 tests+='|perf stat CSV output|perf stat metrics \(shadow stat\)'
 [ ! -e /sys/bus/event_source/devices/cpu_atom ] || tests+='|x86 hybrid'
 
+# Of a script's parts, these need BPF or perf's cgroups, or two runs with no switch.
+unrelated='^(Cgroup sampling|Uid sampling|Hide zero events)'
+
+passed() {
+	if grep -q 'FAILED!' /tmp/log; then
+		grep -F '[Failed' /tmp/log >/tmp/failed && ! grep -Eqv "$unrelated" /tmp/failed
+	else
+		grep -Eq ': Ok *$' /tmp/log
+	fi
+}
+
 perf test list 2>&1 | sed -En 's/^ *([0-9]+): /\1 /p' | grep -E " ($tests)" |
 	while read -r number name; do
 		timeout -s KILL 900 perf test -vv "$number" </dev/null >/tmp/log 2>&1
-		if grep -Eq ': Ok *$' /tmp/log && ! grep -q 'FAILED!' /tmp/log; then
+		if passed; then
 			echo "ok - $name"
 		else
 			grep -i -B3 'fail\|error' /tmp/log | tail -n 40 | sed 's/^/# /'
