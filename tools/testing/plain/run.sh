@@ -48,7 +48,7 @@ clients)
 	# shellcheck disable=SC2086
 	build_papi $GUEST_PACKAGES
 	cp "$here/clients/guest.sh" "$work"
-	command="COUNTERS=$COUNTERS ./guest.sh"
+	command="PMU=$PMU COUNTERS=$COUNTERS ./guest.sh"
 	"$here/clients/guest.sh" --list
 	;;
 esac >"$work/programs"

@@ -56,18 +56,26 @@ client perf/stat-cpus 'count1=200 percent1=100' perf_stat -a -e "$tracepoint"
 client perf/record 'samples=200 sum=200' perf_record -e "$tracepoint" -c 1 -- "${work[@]}"
 client perf/record-calls 'samples=20' perf_record -g -e $breakpoint -c 10 -- plain --work 205
 
+# These clients know the hybrid CPU only by the names of its PMUs.
+[ "$PMU" = hybrid ] && before=cpu_core/ after=/ colon='' || before='' after='' colon=:
+user_cycles=${before}cycles$after${colon}u user_instructions=${before}instructions$after${colon}u
+
 client perf/stat-timed 'count1=200e6~1 count2=200e6~1 count3=203~2' \
-	perf_stat -e '{cycles:u,instructions:u}' -e task-clock
+	perf_stat -e "{$user_cycles,$user_instructions}" -e task-clock
 share=$((100 * COUNTERS / 8))
 client perf/stat-multiplexed "count1=200e6~8 count8=200e6~8 percent1=$share~15 percent8=$share~15" \
-	perf_stat -e "$(printf 'instructions:u,%.0s' {1..7})instructions:u"
+	perf_stat -e "$(printf "$user_instructions,%.0s" {1..7})$user_instructions"
 client perf/record-default 'samples=800~10 sum=202e6~3 gap=0.25~4' perf_record -- "${work[@]}"
 client perf/record-instructions 'samples=200~2 gap=1~2' \
 	perf_record -e instructions:u -c 1000000 -- "${work[@]}"
 client perf/record-clock 'samples=203~3 gap=1~1' perf_record -e task-clock -F 1000 -- "${work[@]}"
 client perf/record-cpus 'samples=203~3 gap=1~1' perf_record -a -e cpu-clock -F 1000 -- "${work[@]}"
 client perf/record-leader 'samples=400~2 sum=400e6~2' \
-	perf_record --no-inherit -e '{instructions,cycles}:Su' -c 1000000 -- plain --work 200
+	perf_record --no-inherit -e "{$user_instructions,$user_cycles}:S" -c 1000000 -- \
+	plain --work 200
+
+# Debian 12's PAPI does not start on the hybrid CPU.
+[ "$PMU" != hybrid ] || exit 0
 
 # PAPI has no presets for the newer x86 CPUs. There a branch takes two cycles.
 instructions=PAPI_TOT_INS cycles=PAPI_TOT_CYC nr_cycles=402e6
