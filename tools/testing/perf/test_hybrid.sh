@@ -88,7 +88,8 @@ ratio_of_one_pmu_is_in_its_table_only() {
 
 # The two groups have the same leader, and only their counters tell them apart.
 ratio_in_a_diff() {
-	record clock -c 200000 -e '{cpu-clock,cycles,instructions}:Su' "${on_both[@]}"
+	# On a busy host a timer can be late by many milliseconds.
+	record clock -c 1000000 -e '{cpu-clock,cycles,instructions}:Su' "${on_both[@]//300000/20000000}"
 	"$PERF" diff --kallsyms /dev/null --ratio "$CPI" -s sym -t , window.data whole.data |
 		tr , ' ' >diff.out
 	has_both_ratios diff.out 3
