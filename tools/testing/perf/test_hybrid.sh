@@ -74,8 +74,10 @@ ratio_from_windows() {
 	has_both_ratios window.out
 }
 
+# Each event's sum is right to within a period or two, so it takes some hundreds of them.
 ratio_in_a_pipe_and_without_a_group() {
-	"$PERF" record -o - -c "$PERIOD" -e cycles:u,instructions:u "${on_both[@]}" >pipe.data
+	"$PERF" record -o - -c "$PERIOD" -e cycles:u,instructions:u "${on_both[@]//300000/3000000}" \
+		>pipe.data
 	ratios pipe "$CPI" | awk '/^# Samples:/ { shown = /cycles/ } shown' >pipe.out
 	has_both_ratios pipe.out
 }
