@@ -30,13 +30,13 @@ help:
 	sed -n 's/^## \?//p' Makefile
 
 ## Try it
-##   demo          build and boot the patched kernel, and check counts and ratios
+##   demo          build and boot the patched kernel, check counts, and show ratios
 ##   shell         a prompt in the guest; PROGRAMS=folder is copied in, CMD='...' runs
 ##                 instead of the prompt, and files left in /out are copied to OUT=folder.
 ##                 PACKAGES='gcc make' adds Debian packages
 demo:
 	$(NEED_ONE) $${PMU:+$(EMULATOR)}
-	tools/vm/run.sh /opt/bench/demo.sh
+	ICOUNT=$${PMU:+1} PARTS="tool bench $${PMU:+real}" tools/vm/run.sh /opt/bench/demo.sh
 
 shell:
 	$(NEED_ONE) $${PMU:+$(EMULATOR)}
@@ -78,15 +78,15 @@ mbox:
 ##                 KCSAN=1, CHECKS=leaks|none
 ##   fuzz          perf's record parsing and delta code under ASan and UBSan: DURATION
 ##   bench         stock against patched. SUITES=record: through perf record, on 2 and 64
-##                 CPUs; costs: a switch, a sample and a fork; windows: their accuracy and
+##                 CPUs; costs: a switch, a sample and a fork; ratios: their accuracy and
 ##                 cost; calls: each ioctl, read() and close(), with THREADS='1000 10000'
 ##   bench-report  how perf report scales with the number of threads
 test:
-	$(NEED) $(LINTERS) $(EMULATOR)
+	$(NEED) $(LINTERS) $(EMULATOR) valgrind
 	MATRIX=main tools/testing/run.sh
 
 test-rest:
-	$(NEED) $(LINTERS) $(EMULATOR)
+	$(NEED) $(LINTERS) $(EMULATOR) valgrind
 	MATRIX=rest tools/testing/run.sh
 
 lint:
@@ -117,7 +117,7 @@ fuzz:
 	tools/testing/fuzz/run.sh
 
 bench:
-	[ -n "$$PMU" ] || export ARCH=arm64; $(NEED) $${PMU:+$(EMULATOR)}
+	[ -n "$$PMU" ] || export ARCH=arm64; $(NEED) $${PMU:+$(EMULATOR) valgrind}
 	tools/bench/run.sh
 
 bench-report:

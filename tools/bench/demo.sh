@@ -2,13 +2,20 @@
 # SPDX-License-Identifier: GPL-2.0
 # demo.sh [counts]: record a threaded, forking workload with a :S group, and check
 # the counts of each thread against those that getrusage() gave the thread itself.
-# Then, unless only counts are asked for, check the ratios of three short functions.
+# Then, unless only counts are asked for, show the ratios of the functions of xz
+# or, if the guest has it, of SQLite.
 set -euo pipefail
 
 cd "$(mktemp -d)"
 
 show() {
-	printf '\n$ %s\n' "$*" >&2
+	local word words=()
+
+	for word; do
+		[[ $word != *[\ \{]* ]] || word="'$word'"
+		words+=("$word")
+	done
+	printf '\n$ %s\n' "${words[*]}" >&2
 	"$@"
 }
 
@@ -35,28 +42,27 @@ END { exit wrong || !rows }' samples threads truth
 
 [ "${1:-}" != counts ] || exit 0
 
-# The emulated x86 has no cycles, so this is page faults for each system call.
-calls=syscalls:sys_enter_getppid
-group="{cpu-clock,page-faults,$calls}:S"
-program=(alternate -c -j 2 -n 60 -s 100000 -r 120)
-alternate -c -t >truth
+# Without PMU= an x86 guest has no counters, and on arm64 each instruction takes one cycle.
+ratio=page-faults/task-clock program=(xzmt /usr/bin/bash 1000000)
+if command -v sqlite >/dev/null; then
+	ratio=instructions/cycles program=(sqlite 'with recursive n(i) as (select 1 union all
+	select i + 1 from n where i < 500000) select count(distinct printf("%d", i * i * i % 99991)),
+	max(printf("%d", i * i * i)) from n')
+fi
 
-show perf record -o whole.data -c 20000000 -e "$group" "${program[@]}"
-show perf record -o perf.data -c 20000000 --window 1500000 -e "$group" "${program[@]}"
-show perf report --ratio "page-faults/$calls" --stdio -F ratio,windows,sym --percent-limit 10 |
-	grep -v '^#\? *$\|^# (Tip\|^# (Cannot\|^# To display'
+# An emulated CPU spends ages waiting for another.
+taskset -p 1 $$ >/dev/null
+show perf record --ratio "$ratio" "${program[@]}" >/dev/null
+show perf report --stdio --percent-limit 2 >table
+grep -v '^#\? *$\|^# (Tip\|^# (Cannot\|^# To display' table | sed 's/ *$//'
 
-printf '\nPage faults for each call, in functions that are shorter than the period\n\n'
-for data in whole.data perf.data; do
-	"${0%/*}/beside.sh" "$data" "page-faults/$calls" truth
-done | awk '
-!($1 in whole) { whole[$1] = $3; next }
-{
-	if (!rows++)
-		printf "%-14s %14s %9s %9s\n", "function", "whole periods", "windows", "true"
+# Functions differ: the interval of one is all above that of another.
+awk '$4 ~ /\.\./ { split($4, end, /\.\./); lows[end[1] + 0]; highs[end[2] + 0] }
+	END {
+		for (low in lows)
+			for (high in highs)
+				differ += high + 0 > 0 && low + 0 > high + 0
+		exit !differ
+	}' table
 
-	ok = $3 != "-" && ($2 ? ($3 / $2 - 1) ^ 2 < 0.1 ^ 2 : $3 + 0 < 0.02)
-	printf "%-14s %14s %9s %9.3g  %s\n", $1, whole[$1], $3, $2, ok ? "ok" : "WRONG"
-	wrong += !ok
-}
-END { exit wrong || !rows }'
+[ "$ratio" = instructions/cycles ] || printf '\nFor --ratio instructions/cycles: make demo PMU=intel\n'

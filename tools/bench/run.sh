@@ -7,7 +7,9 @@
 [ -n "$PMU" ] || ARCH=arm64
 export ICOUNT=1 NMI=0
 
-choose_suites record costs windows calls
+# "windows" is the other name of "ratios".
+SUITES=${SUITES:+${SUITES/windows/ratios}}
+choose_suites record costs ratios calls
 read -ra threads <<<"${THREADS:-1000 10000}"
 for number in "${threads[@]:-}"; do
 	if [[ ! $number =~ ^[1-9][0-9]{0,4}$ ]] || ((number > 30000)); then
@@ -54,12 +56,13 @@ record() {
 	compare "${kernels[@]}"
 }
 
-windows() {
+ratios() {
 	local base
 
 	for base in "${chosen[@]}"; do
-		echo "Page faults per cycle on $base, with windows and without."
-		on "patched-$base" 1 /opt/bench/windows.sh "$(BASE=$base FLAVOUR=patched "$BUILD/perf.sh")"
+		echo "How true the ratios of real programs are on $base, and what recording them adds."
+		BASE=$base "$TESTING/real/run.sh" ratios || failed=1
+		BASE=$base "$TESTING/real/run.sh" cost
 	done
 }
 

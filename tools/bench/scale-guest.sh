@@ -43,17 +43,25 @@ for options in '--group' '--totals-by comm' '--totals-by tid' '--group -T'; do
 	at_most 12 "memory ratio, $options" "$(least "$large" 3) / $(least "$small" 3)"
 done
 
-# A row for each thread. To load the kernel's symbols would hide part of the difference.
-report=(perf report -i "$large.data" --stdio --kallsyms /dev/null)
-for ((round = 0; round < rounds; round++)); do
-	cost=$(scale plain.out "${report[@]}" --sort pid)
-	echo "plain $cost"
-	cost=$(scale ratio.out "${report[@]}" --ratio page-faults/task-clock --sort ratio,pid)
-	echo "ratio $cost"
-done >costs
-echo "# perf report --ratio --sort ratio,pid, $(grep -c '^ ' ratio.out) rows: $(least ratio 2) ms," \
-	"against $(least plain 2) ms"
-at_most 2 "time of --sort ratio over the plain report's" "$(least ratio 2) / $(least plain 2)"
+# ratio_costs NAME KEYS RATIO: the report of NAME.data with a ratio against that with none. To
+# load the kernel's symbols would hide part of the difference.
+ratio_costs() {
+	local report=(perf report -i "$1.data" --stdio --kallsyms /dev/null) round cost
+
+	for ((round = 0; round < rounds; round++)); do
+		cost=$(scale plain.out "${report[@]}" --no-ratio --sort "$2")
+		echo "plain $cost"
+		cost=$(scale ratio.out "${report[@]}" --ratio "$3" --sort "ratio,$2")
+		echo "ratio $cost"
+	done >costs
+	echo "# perf report --ratio --sort ratio,$2, $(grep -c '^ ' ratio.out) rows: $(least ratio 2) ms," \
+		"against $(least plain 2) ms"
+	at_most 2 "time of --sort ratio,$2 over the plain report's" "$(least ratio 2) / $(least plain 2)"
+}
+
+ratio_costs "$large" pid page-faults/task-clock
+perf record -q -B -N -m 4096 -c 1 --ratio minor-faults/page-faults -o own.data workload many 60000
+ratio_costs own pid,sym minor-faults/page-faults
 
 rows=$(sed -n '/^# *PID  *TID/,$p' "$large.out" | grep -vc '^#')
 [ "$rows" = $((large + 1)) ] || {

@@ -9,7 +9,7 @@ one_target
 
 runtime=(bash busybox coreutils grep sed mawk libstdc++6 libdw1 libzstd1 libtraceevent1
 	libslang2 ncurses-base python3-minimal binutils bsdutils)
-headers=(libc6-dev libdw-dev libzstd-dev libtraceevent-dev libslang2-dev libpython3-dev)
+headers=(libc6-dev libdw-dev liblzma-dev libzstd-dev libtraceevent-dev libslang2-dev libpython3-dev)
 runtime+=("$("$BUILD/apt.sh" cache depends libpython3-dev | sed -n 's/.*Depends: \(.*\)-dev$/\1/p')")
 [ $# = 0 ] || runtime+=("$@") headers=()
 

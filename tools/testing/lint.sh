@@ -14,9 +14,9 @@ sparse_tools() {
 	local file programs=()
 
 	# The fuzzer is built inside perf and the counters inside QEMU, and only a guest
-	# has PAPI's header.
+	# has the headers of PAPI and of the real programs.
 	for file in "${c_files[@]}"; do
-		[[ $file != *.c || $file = */@(fuzz|clients|pmu)/* ]] || programs+=("$file")
+		[[ $file != *.c || $file = */@(@(fuzz|clients|pmu|real)/*|xzmt.c) ]] || programs+=("$file")
 	done
 	BASE=$base "$TESTING/sparse.sh" "${programs[@]}"
 }

@@ -105,7 +105,7 @@ whole_perf() {
 }
 
 short_perf() {
-	local tests='record|totals|hybrid_files'
+	local tests='record|totals|hybrid_files|ratio_interval'
 	local -x PARTS="tool bench perf" PMU='' ICOUNT=0
 
 	[ "$BASE" = "$NEWEST" ] || tests+='|any_cpu'
@@ -121,6 +121,9 @@ pmu_perf() {
 
 	! is_due "$NEWEST/intel" "$OLDEST/arm64" ||
 		queue "perf, PMU, $(guest_name)" "$VM/run.sh" "$(each '/opt/perf/test_hw_*.sh')"
+
+	[ "$PMU" = hybrid ] || ! is_due "$NEWEST/intel" ||
+		queue "ratios of real programs, $(guest_name)" "$TESTING/real/run.sh" ratios
 
 	[ "$PMU" = hybrid ] || return 0
 	PARTS+=' stock-tool' ICOUNT=0

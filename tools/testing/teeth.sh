@@ -43,7 +43,8 @@ stock() {
 			ARCH=arm64 ICOUNT=1 bites pmu selftests '/opt/selftests/inherit_hw!(_race*)'
 		ARCH=${ARCH:-x86_64} bites perf "tool stock-tool bench perf" '/opt/perf/test_@(record|totals).sh'
 		[ "$flavour" != stock ] || ARCH=${ARCH:-x86_64} PARTS="tool stock-tool bench perf" \
-			suite "perf does what it can on stock $BASE" "$VM/run.sh" /opt/perf/stock_kernel.sh
+			suite "perf does what it can on stock $BASE" "$VM/run.sh" \
+				"$(each '/opt/perf/@(stock_kernel|test_ratio_record).sh')"
 	done
 }
 

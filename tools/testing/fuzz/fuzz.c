@@ -111,9 +111,9 @@ static void free_sample(struct perf_sample *sample __maybe_unused)
 #endif
 }
 
-static void pair_windows(struct evsel *sampler, union perf_event *event, struct perf_sample *sample)
+static void pair_windows(struct evsel *sampler, struct perf_sample *sample)
 {
-	struct window_stream *stream = window_streams__advance(&windows, sampler, event, sample);
+	struct window_stream *stream = window_streams__advance(&windows, sampler, sample);
 
 	nr_windows += stream && stream->ended;
 }
@@ -124,7 +124,7 @@ static void check_sample(struct evsel *evsel, union perf_event *event, struct pe
 	struct perf_sample flat;
 
 	if (evsel__window(evsel) && sample->read.deltas)
-		pair_windows(evsel, event, sample);
+		pair_windows(evsel, sample);
 
 	if (sample->read.deltas) {
 		nr_periods++;

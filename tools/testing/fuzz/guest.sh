@@ -34,6 +34,7 @@ record lone 'migrate 30' -e page-faults:S --sample-cpu
 record cpu 'touch 100' -a -e "$group"
 record live 'touch 100 < <(sleep 600)' -e "$group"
 record window spin --window 200000 -c 2000000 -e '{cpu-clock,page-faults,minor-faults}:S'
+record ratio 'demo 10' --ratio minor-faults/page-faults
 record mixed 'demo 10' -e '{page-faults/call-graph=fp/,minor-faults}:S' -e minor-faults -R
 
 mkdir corpus
@@ -46,7 +47,7 @@ fi
 
 commands=('report -T --stdio -s pid' 'report -D' 'script -F tid,period,event,metric'
 	'inject --flatten-groups -o flat' 'report --totals-by pid -t ,'
-	'report --stdio --ratio minor-faults/page-faults -s pid')
+	'report --stdio --ratio minor-faults/page-faults -s pid' 'report --stdio -s ratio,sym')
 inputs=(corpus/*)
 RANDOM=$seed
 

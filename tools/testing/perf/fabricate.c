@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * fabricate PID WINDOW thread|cpu FILE: write a recording of the group
- * {cycles,instructions,cache-misses}:Su that holds exactly what stdin says.
+ * fabricate PID WINDOW MODE FILE: write a recording of the group
+ * {cycles,instructions,cache-misses}:Su that holds exactly what stdin says. MODE is
+ * "thread" or "cpu"; or "precise" or "skid", in which the members sample too.
  *
  *   sample THREAD STACK PERIOD CYCLES INSTRUCTIONS MISSES
  *   unseen ...		the same, but the record is not in the file
+ *   own THREAD STACK PERIOD EVENT	a sample of event 0, 1 or 2, for that period
+ *   entry ...		the same, at the function's first instruction
  *   name THREAD COMM
  *   lost | throttle | unthrottle
  *   resumed		this is a later file of --switch-output
@@ -47,7 +50,8 @@ static struct {
 static const uint64_t ids[NR_EVENTS] = { 1, 2, 3 };
 static uint64_t words[128], pid, now;
 static int nr_words;
-static bool per_cpu;
+static uint64_t counts[NR_THREADS][NR_EVENTS];
+static bool per_cpu, precise, members_sample;
 static FILE *out;
 
 static void put(const void *data, size_t size)
@@ -72,11 +76,18 @@ static void add_name(const char *name)
 	nr_words += 2;
 }
 
-static void add_sample_id(int thread)
+static void add_id_of(int thread, int event)
 {
 	add_thread(thread);
 	add(++now);
-	add(ids[0]);
+	add(ids[event]);
+	if (per_cpu)
+		add(0);
+}
+
+static void add_sample_id(int thread)
+{
+	add_id_of(thread, 0);
 }
 
 static void put_record(int type)
@@ -106,11 +117,13 @@ static void put_attrs(uint64_t window)
 		struct perf_event_attr attr = {
 			.size		= PERF_ATTR_SIZE_VER7,
 			.config		= configs[i],
-			.sample_period	= i ? 0 : 10000,
+			.sample_period	= i && !members_sample ? 0 : 10000,
 			.sample_type	= PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
 					  PERF_SAMPLE_ID | PERF_SAMPLE_PERIOD | PERF_SAMPLE_READ |
-					  PERF_SAMPLE_CALLCHAIN,
-			.read_format	= PERF_FORMAT_GROUP | PERF_FORMAT_ID,
+					  PERF_SAMPLE_CALLCHAIN | (per_cpu ? PERF_SAMPLE_CPU : 0),
+			.read_format	= PERF_FORMAT_ID |
+					  (i && members_sample ? 0 : PERF_FORMAT_GROUP),
+			.precise_ip	= precise,
 			.inherit	= !per_cpu,
 			.exclude_kernel	= 1,
 			.exclude_hv	= 1,
@@ -172,32 +185,19 @@ static void put_functions(void)
 	put_record(PERF_RECORD_MMAP);
 }
 
-static void put_sample(const char *line, bool seen)
+static void put_sample(int thread, const char *stack, uint64_t period, int event, bool at_entry)
 {
-	static uint64_t counts[NR_THREADS][NR_EVENTS];
-	uint64_t period, deltas[NR_EVENTS], *count;
-	unsigned int thread;
-	char stack[32];
-	int depth;
-
-	if (sscanf(line, "%*s %u %31[a-z] %lu %lu %lu %lu", &thread, stack, &period,
-		   &deltas[0], &deltas[1], &deltas[2]) != 6 || thread >= NR_THREADS)
-		errx(1, "bad sample: %s", line);
-
-	count = counts[per_cpu ? 0 : thread];
-	for (int i = 0; i < NR_EVENTS; i++)
-		count[i] += deltas[i];
-	if (!seen)
-		return;
+	uint64_t *count = counts[per_cpu ? 0 : thread];
+	int depth = strlen(stack);
 
 	/* Move about in the function, as a real program does. */
-	depth = strlen(stack);
-	add(address(stack[depth - 1]) + now % 16);
-	add_sample_id(thread);
+	add(address(stack[depth - 1]) + (at_entry ? 0 : 1 + now % 16));
+	add_id_of(thread, event);
 	add(period);
 
-	add(NR_EVENTS);
-	for (int i = 0; i < NR_EVENTS; i++) {
+	if (!event)
+		add(NR_EVENTS);
+	for (int i = event; i < (event ? event + 1 : NR_EVENTS); i++) {
 		add(count[i]);
 		add(ids[i]);
 	}
@@ -210,13 +210,45 @@ static void put_sample(const char *line, bool seen)
 	put_record(PERF_RECORD_SAMPLE);
 }
 
+static void put_read(const char *line, bool seen)
+{
+	uint64_t period, deltas[NR_EVENTS];
+	unsigned int thread;
+	char stack[32];
+
+	if (sscanf(line, "%*s %u %31[a-z] %lu %lu %lu %lu", &thread, stack, &period,
+		   &deltas[0], &deltas[1], &deltas[2]) != 6 || thread >= NR_THREADS)
+		errx(1, "bad sample: %s", line);
+
+	for (int i = 0; i < NR_EVENTS; i++)
+		counts[per_cpu ? 0 : thread][i] += deltas[i];
+	if (seen)
+		put_sample(thread, stack, period, 0, false);
+}
+
+static void put_own(const char *line, bool at_entry)
+{
+	unsigned int thread, event;
+	uint64_t period;
+	char stack[32];
+
+	if (sscanf(line, "%*s %u %31[a-z] %lu %u", &thread, stack, &period, &event) != 4 ||
+	    thread >= NR_THREADS || event >= NR_EVENTS)
+		errx(1, "bad sample: %s", line);
+
+	counts[thread][event] += period;
+	put_sample(thread, stack, period, event, at_entry);
+}
+
 static void put_line(const char *line)
 {
 	char name[16];
 	int thread;
 
 	if (!strncmp(line, "sample ", 7) || !strncmp(line, "unseen ", 7)) {
-		put_sample(line, *line == 's');
+		put_read(line, *line == 's');
+	} else if (!strncmp(line, "own ", 4) || !strncmp(line, "entry ", 6)) {
+		put_own(line, *line == 'e');
 	} else if (sscanf(line, "name %d %15s", &thread, name) == 2) {
 		add_thread(thread);
 		add_name(name);
@@ -247,10 +279,12 @@ int main(int argc, char **argv)
 	char line[256];
 
 	if (argc != 5)
-		errx(2, "usage: fabricate PID WINDOW thread|cpu FILE");
+		errx(2, "usage: fabricate PID WINDOW thread|cpu|precise|skid FILE");
 
 	pid = atoi(argv[1]);
 	per_cpu = !strcmp(argv[3], "cpu");
+	precise = !strcmp(argv[3], "precise");
+	members_sample = precise || !strcmp(argv[3], "skid");
 	out = fopen(argv[4], "w");
 	if (!out)
 		err(1, "%s", argv[4]);

@@ -256,9 +256,9 @@ no_fast_switch() {
 
 ratios_come_from_whole_periods() {
 	record_group whole workload demo 100
-	"$PERF" report -i whole.data --stdio --ratio faults/faults -F ratio,sym >whole.out
-	grep -q -e --window whole.out
-	grep -q '1\.00 .*write_output' whole.out
+	"$PERF" report -i whole.data --stdio --ratio minor-faults/faults -F ratio,sym >whole.out
+	grep -q 'perf record --ratio' whole.out
+	grep -q '\(1\.0.\|0\.9..\)~ .*write_output' whole.out
 }
 
 windows_are_refused() {

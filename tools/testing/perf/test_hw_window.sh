@@ -1,19 +1,27 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# The ratios of functions that are far shorter than the period, against their true ones.
+# Windows, for a member that takes no samples: the ratios of functions that are far shorter
+# than the period, against their true ones.
 # shellcheck source=tools/testing/perf/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-GROUP='{cycles,page-faults}:Su'
+GROUP='{cycles,page-faults/period=0/}:Su'
 PERIOD=50000
 taskset 1 alternate -t >cycles.truth
 taskset 1 alternate -t -c >calls.truth
+
+# beside DATA RATIO TRUTH: "FUNCTION TRUE MEASURED WINDOWS" for each line of TRUTH
+beside() {
+	"$PERF" report -i "$1" --stdio -q --kallsyms /dev/null --ratio "$2" -F ratio,windows,sym |
+		awk 'NR == FNR { row[$NF] = $1 + 0 " " $2; next }
+		     { print $0, $1 in row ? row[$1] : "- 0" }' - "$3"
+}
 
 # is_accurate NAME [RATIO TRUTH]: within 10%, and no more than 2% of a neighbour's for none.
 # A window of cycles holds a fault at least half the time, so chance alone moves the mean
 # of n windows by up to 1/sqrt(n). Four times that is allowed too.
 is_accurate() {
-	/opt/bench/beside.sh "$1.data" "${2:-page-faults/cycles}" "${3:-cycles.truth}" | tee "$1.ratios"
+	beside "$1.data" "${2:-page-faults/cycles}" "${3:-cycles.truth}" | tee "$1.ratios"
 	same 3 "$(awk -v of_cycles=$(($# == 1)) '$2 { least = least && least < $2 ? least : $2 }
 		$4 < (of_cycles ? 200 : 30) { next }
 		{ off = $2 ? ($3 / $2 - 1) ^ 2 : 0 }
@@ -30,7 +38,7 @@ at_a_period() {
 
 whole_periods_give_the_neighbours_ratio() {
 	record_group whole alternate
-	/opt/bench/beside.sh whole.data page-faults/cycles cycles.truth >whole.ratios
+	beside whole.data page-faults/cycles cycles.truth >whole.ratios
 	awk '{ ratio[$1] = $3 } END { exit ratio["faults_never"] < ratio["faults_often"] / 2 }' whole.ratios
 }
 
@@ -40,7 +48,7 @@ at_a_frequency() {
 }
 
 at_a_period_that_is_a_term() {
-	record term --window 0.5k -e "{cycles/period=$PERIOD/,page-faults}:Su" alternate -r 2000
+	record term --window 0.5k -e "{cycles/period=$PERIOD/,page-faults/period=0/}:Su" alternate -r 2000
 	is_accurate term
 }
 
@@ -90,7 +98,8 @@ unprivileged() {
 
 # A clock runs on in the kernel, so the steps have to be far longer than a fault.
 with_a_clock() {
-	record clock --window 100000 -c 1000000 -e '{cpu-clock,page-faults,syscalls:sys_enter_getppid}:S' \
+	record clock --window 100000 -c 1000000 \
+		-e '{cpu-clock,page-faults/period=0/,syscalls:sys_enter_getppid}:S' \
 		alternate -c -n 24 -s 10000 -r 100
 	is_accurate clock page-faults/syscalls:sys_enter_getppid calls.truth
 }

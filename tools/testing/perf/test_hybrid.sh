@@ -26,7 +26,7 @@ counted() {
 
 # near EXPECTED ACTUAL: within 2%
 near() {
-	awk -v want="$1" -v got="$2" 'BEGIN { exit !(want > 0 && (got / want - 1) ^ 2 < 0.02 ^ 2) }' &&
+	awk -v want="$1" -v got="${2%\~}" 'BEGIN { exit !(want > 0 && (got / want - 1) ^ 2 < 0.02 ^ 2) }' &&
 		return
 	echo "expected about $1, not '$2'" >&2
 	return 1
@@ -68,10 +68,33 @@ ratio_of_each_core_type() {
 }
 
 ratio_from_windows() {
-	record_group window --window 5000 "${on_both[@]}"
+	GROUP=${GROUP/instructions/instructions/period=0/} record_group window --window 5000 "${on_both[@]}"
 	ratios window "$CPI" >window.out
 	same 2 "$(grep -c '^# Ratio: .* from [1-9][0-9]* of' window.out)"
 	has_both_ratios window.out
+}
+
+# A worker's one loop has some thousand samples of each event.
+ratio_that_record_was_given() {
+	local mask table
+
+	record given --all-user -c "$PERIOD" --ratio "$CPI" --ratio page-faults/cycles \
+		"${on_both[@]//300000/3000000}"
+	lacks WARNING given.log
+	same 2 "$("$PERF" evlist -g -i given.data | grep -c '^{.*instructions.*cycles.*page-faults')"
+	"$PERF" report -i given.data --stdio --kallsyms /dev/null -F ratio1,interval1,sym >given.out
+	has_both_ratios given.out
+	in_table cpu_atom spin_long 2 <given.out | grep '[0-9]\.\.[0-9]'
+	"$PERF" report -i given.data --stdio -F ratio1,interval1,comm >given.out
+	for table in 1:cpu_core 2:cpu_atom; do
+		mask=${table%:*} table=${table#*:}
+		same exact "$(in_table "$table" workload 2 <given.out)"
+		near "$(true_cpi "$mask")" "$(in_table "$table" workload 1 <given.out)"
+	done
+
+	"$PERF" record -o - --all-user -c "$PERIOD" --ratio cycles/period=50021//instructions \
+		"${on_both[@]//300000/3000000}" | "$PERF" report -i - -F ratio,sym >given.out
+	has_both_ratios given.out
 }
 
 # Each event's sum is right to within a period or two, so it takes some hundreds of them.
@@ -394,7 +417,8 @@ if [ ! -e /proc/sys/kernel/perf_event_fast_switch ]; then
 	exit
 fi
 
-run_tests ratio_of_each_core_type ratio_from_windows ratio_in_a_pipe_and_without_a_group \
+run_tests ratio_of_each_core_type ratio_from_windows ratio_that_record_was_given \
+	ratio_in_a_pipe_and_without_a_group \
 	ratio_of_one_pmu_is_in_its_table_only ratio_in_a_diff totals_add_both_core_types \
 	order_and_sampled_go_by_both totals_however_they_are_recorded attach_to_threads_that_move \
 	late_start_is_no_multiplexing named_pmus_keep_their_columns one_core_type_alone \

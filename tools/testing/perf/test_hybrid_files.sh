@@ -11,7 +11,7 @@ cp "$DATA"/hybrid-* .
 # ratios NAME RATIO: of the whole command in each table, cpu_atom's first.
 ratios() {
 	"$PERF" report -i "$1.data" --stdio -q --kallsyms /dev/null --ratio "$2" -F ratio,comm |
-		awk '$2 == "workload" { sub(/\?/, "", $1); print $1 == "-" ? $1 : $1 + 0 }'
+		awk '$2 == "workload" { sub(/[~?]+/, "", $1); print $1 == "-" ? $1 : $1 + 0 }'
 }
 
 # quotient NAME A B: of the periods of the events that match A and B, by perf script.

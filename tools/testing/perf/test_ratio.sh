@@ -1,9 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# perf report and perf diff --ratio, mostly on files whose every count is chosen here.
-# shellcheck source=tools/testing/perf/lib.sh
-. "$(dirname "$0")/lib.sh"
-trap 'rm -rf "$WORK" /tmp/perf-$$.map' EXIT
+# perf report and perf diff --ratio for members that take no samples, as in older files. Most
+# of the files are fabricated.
+# shellcheck source=tools/testing/perf/ratio.sh
+. "$(dirname "$0")/ratio.sh"
 
 IPC=instructions/cycles
 
@@ -37,23 +37,9 @@ program() {
 	windows 21 0 ma md 0
 }
 
-# report NAME OPTION...
-report() {
-	"$PERF" report -i "$1.data" --stdio --kallsyms /dev/null -g none --no-children "${@:2}"
-}
-
-rows() {
-	report "$@" -q | squeeze
-}
-
-# Leave the ratios, the counts and the keys, with single spaces.
-squeeze() {
-	sed 's/\[\.\] \(fn_\)\?//; s/[-+]\?[0-9.]*%//g' | awk 'NF { $1 = $1; print }'
-}
-
 only_windows_that_stay_count() {
 	program 1000 | fabricate $$ 500 thread w.data
-	same "$(lines '3.00? 29 c' '2.00 30 a' '0.750 40 b' '- 0 d')" \
+	same "$(lines '2.00~ 30 a' '0.750~ 40 b' '3.00~? 29 c' '- 0 d')" \
 		"$(rows w --ratio $IPC -F ratio,windows,sym)"
 }
 
@@ -64,31 +50,35 @@ windows_that_are_not_typical() {
 	grep -q 'not typical' biased.log
 	windows 30 0 ma ma 4500 | fabricate $$ 500 thread typical.data
 	report typical --ratio $IPC >typical.out 2>&1
-	grep -q ' 9\.00 ' typical.out
+	grep -q ' 9\.00~ ' typical.out
 	lacks 'not typical' typical.out
 }
 
-other_keys_have_their_own_windows() {
-	same "$(lines '1.57 100 one' '1.00? 20 two')" "$(rows w --ratio $IPC -s comm)"
+# Thread two has 20 periods of 90000 instructions in 10000 cycles, and 20 windows of 500 in 500.
+threads_have_their_reads() {
+	report w --ratio $IPC -s comm >comm.out 2>&1
+	same "$(lines '8.65 200 one' '8.62 40 two')" "$(grep -v '^#' comm.out | squeeze)"
+	lacks 'not typical\|record --ratio' comm.out
+	same "$(lines 'exact one' 'exact two')" "$(rows w --ratio $IPC -F interval,comm)"
+	same '2.00~ 30 one' "$(rows w --ratio $IPC -F ratio,windows,comm --symbols fn_a)"
 }
 
 children_are_included() {
-	same "$(lines '3.00? 29 c' '2.00 30 a' '1.48 120 m' '0.750 40 b' '- 0 d')" \
+	same "$(lines '2.00~ 30 a' '1.48~ 120 m' '0.750~ 40 b' '3.00~? 29 c' '- 0 d')" \
 		"$(rows w --ratio $IPC --children -s ratio,sym)"
 }
 
 each_level_of_a_hierarchy() {
-	same "$(lines '1.57 100 one' '2.00 30 a' '3.00? 29 c' '0.500? 20 b' '- 0 d' \
-		'1.00? 20 two' '1.00? 20 b')" "$(rows w --ratio $IPC --hierarchy -s comm,sym)"
+	same "$(lines '8.65 200 one' '2.00~ 30 a' '3.00~? 29 c' '0.500~? 20 b' '- 0 d' \
+		'8.62 40 two' '1.00~? 20 b')" "$(rows w --ratio $IPC --hierarchy -s comm,sym)"
 }
 
 several_ratios_as_csv() {
 	report w -t , --ratio instructions:u/cpu-cycles --ratio cycles:uS/cache-misses \
 		-s ratio2 -F ratio,windows,sym >csv
-	lacks --window csv
-	same "$(lines '#instructions:u/cpu-cycles,cycles:uS/cache-misses,Windows,Symbol' \
-		'3.00?,500?,29,[.]fn_c' '2.00,125,30,[.]fn_a' '0.750,-,40,[.]fn_b' '-,-,0,[.]fn_d')" \
-		"$(tr -d ' ' <csv | grep -E ',(Symbol|\[)')"
+	same "$(lines '# instructions:u/cpu-cycles,cycles:uS/cache-misses,Windows,Symbol' \
+		'2.00~,125~,30,[.] fn_a' '3.00~?,500~?,29,[.] fn_c' '0.750~,-,40,[.] fn_b' \
+		'-,-,0,[.] fn_d')" "$(grep -E ',(Symbol|\[)' csv)"
 }
 
 # Each spoilt window has an IPC of 8.
@@ -111,7 +101,7 @@ unseen 0 a 9000 9000 0 0'; do
 		end 1 a 500
 	} | fabricate $$ 500 thread gaps.data
 	report gaps --ratio $IPC -s sym >gaps.out
-	same '1.00? 3 a' "$(grep -v '^#' gaps.out | squeeze)"
+	same '1.00~? 3 a' "$(grep -v '^#' gaps.out | squeeze)"
 	grep -q 'from 3 of 8 windows' gaps.out
 }
 
@@ -123,7 +113,9 @@ a_cpu_changes_threads() {
 		begin 1 a
 		end 0 a 4000
 	} | fabricate $$ 500 cpu cpu.data
-	same '1.00? 1 a' "$(rows cpu --ratio $IPC -s sym)"
+	same '1.00~? 1 a' "$(rows cpu --ratio $IPC -s sym)"
+	# A period on a CPU spans threads, so it is not exact for any.
+	same '1.00~?' "$(rows cpu --ratio $IPC -F ratio,pid | awk '$1 != "-" { print $1 }')"
 }
 
 a_thread_is_named_late() {
@@ -134,16 +126,17 @@ a_thread_is_named_late() {
 		windows 1 2 a a 1500
 		echo 'name 1 z'
 	} | fabricate $$ 500 thread late.data
-	same "$(lines '4.00? 1 m' '2.00? 2 z')" "$(rows late --ratio $IPC -s ratio,comm)"
+	same "$(lines '8.76? 2 m' '8.67? 4 z')" "$(rows late --ratio $IPC -s ratio,comm)"
 }
 
 whole_periods_get_a_note() {
 	lines 'sample 0 a 9 1000 1234 0' 'sample 0 a 9 1000 1234 0' 'sample 0 b 9 3 100000 0' \
 		'sample 0 c 9 100000 0 0' | fabricate $$ 0 thread whole.data
 	report whole --no-group --ratio $IPC -s ratio,sym >whole.out 2>&1
-	same 1 "$(grep -c -e --window whole.out)"
+	same 1 "$(grep -c "perf record --ratio $IPC" whole.out)"
 	# A row is the same in the table of each event.
-	same "$(lines '33300? 1 b' '1.23? 2 a' '0? 1 c' '33300? 1 b' '1.23? 2 a')" \
+	same "$(lines '33300~? 1 b' '1.23~? 2 a' '0~? 1 c' '33300~? 1 b' \
+		'1.23~? 2 a')" \
 		"$(grep -v '^#' whole.out | squeeze)"
 }
 
@@ -159,7 +152,7 @@ a_baseline_does_not_make_windows_untypical() {
 		done
 	} | fabricate $$ 500 thread later.data
 	report later --ratio $IPC -s sym >later.out 2>&1
-	same '9.00? 6 a' "$(grep -v '^#' later.out | squeeze)"
+	same '9.00~? 6 a' "$(grep -v '^#' later.out | squeeze)"
 	lacks 'not typical' later.out
 }
 
@@ -173,8 +166,8 @@ spaces_are_ignored() {
 
 diff_shows_the_change() {
 	program 750 | fabricate $$ 500 thread after.data
-	same "$(lines '- 0 - 0 - d' '0.750 40 0.750 40 +0 b' '2.00 30 1.50 30 -0.500 a' \
-		'3.00? 29 3.00? 29 +0? c')" \
+	same "$(lines '- 0 - 0 - d' '0.750~ 40 0.750~ 40 +0~ b' '2.00~ 30 1.50~ 30 -0.500~ a' \
+		'3.00~? 29 3.00~? 29 +0~? c')" \
 		"$("$PERF" diff -q --kallsyms /dev/null --ratio $IPC -s sym w.data after.data |
 			squeeze | sort)"
 }
@@ -189,26 +182,10 @@ wrong_requests() {
 }
 
 the_browser() {
-	python3 - "$PERF" report -i w.data --tui --kallsyms /dev/null --no-children --ratio $IPC \
-		-s sym >screen <<-'END'
-		import os, pty, signal, sys
-		pid, fd = pty.fork()
-		if not pid:
-		    os.execvpe(sys.argv[1], sys.argv[1:], dict(os.environ, TERM="vt100", LINES="24", COLUMNS="100"))
-		signal.alarm(120)
-		screen = b""
-		while b"[.] fn_d" not in screen:
-		    warned = b"Press any key" in screen
-		    screen += os.read(fd, 4096)
-		    if not warned and b"Press any key" in screen:
-		        os.write(fd, b" ")
-		os.kill(pid, signal.SIGKILL)
-		sys.stdout.buffer.write(screen)
-	END
-	sed 's/\x1b[[(][0-9;?]*[A-Za-z]/ /g' screen | tr -s ' ' >text
+	browse fn_d -i w.data --ratio $IPC -s sym >text
 	grep -q 'not typical' text
 	grep -q 'Ratio Windows Symbol' text
-	grep -q '3\.00? 29 \[\.\] fn_c' text
+	grep -q '3\.00~? 29 \[\.\] fn_c' text
 }
 
 # The rest are real recordings. write_output takes 500 faults, all on one line.
@@ -219,7 +196,7 @@ a_group_without_read() {
 		$NF == "write_output" { if ($2 ~ /^all/) a += $1; else b += $1 }
 		END { printf "%#.3g %#.3g write_output", a / b, b / a }')" \
 		"$(rows apart --ratio all/minor-faults --ratio minor-faults/period=7/u/faults \
-			-F ratio,sym | tr -d '?' | grep write_output)"
+			-F ratio,sym | grep write_output)"
 }
 
 source_lines_from_a_pipe() {
@@ -229,7 +206,7 @@ source_lines_from_a_pipe() {
 		--no-group --ratio minor-faults/page-faults -F sample,period,windows,ratio,srcline \
 		<pipe.data | awk '$1 >= 49' >pipe.rows
 	# That is the line's row in the table of each event.
-	same "$(awk 'NR == 1 { n = $1; faults = $2 } NR == 2 { printf "%d %#.3g", n, $2 / faults }' \
+	same "$(awk 'NR == 1 { n = $1; faults = $2 } NR == 2 { printf "%d %#.3g~", n, $2 / faults }' \
 		pipe.rows)" "$(awk '{ print $3, $4 }' pipe.rows | uniq)"
 }
 
@@ -290,7 +267,7 @@ clocks_and_system_calls_count_in_user_mode() {
 	done
 }
 
-run_tests only_windows_that_stay_count other_keys_have_their_own_windows children_are_included \
+run_tests only_windows_that_stay_count threads_have_their_reads children_are_included \
 	windows_that_are_not_typical each_level_of_a_hierarchy several_ratios_as_csv \
 	spoilt_windows_are_dropped a_cpu_changes_threads a_thread_is_named_late \
 	whole_periods_get_a_note a_baseline_does_not_make_windows_untypical spaces_are_ignored \

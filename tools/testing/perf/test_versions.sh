@@ -42,6 +42,16 @@ stock_6_12() { opens stock-6.12; }
 stock_7_3() { opens stock-7.3; }
 first_6_1() { opens 2b1c96e-6.1; }
 first_6_12() { opens 2b1c96e-6.12; }
+second_7_3() { opens a1ef6df-7.3; }
+
+# Its member took no samples. The figures are what they were, and now have a mark.
+windows_of_the_second_version() {
+	local name=$DATA/a1ef6df-7.3/window
+
+	same "$(sed 's/^ *[0-9][0-9.]*/&~/' "$name.printed" | squeeze | grep . | sort)" \
+		"$("$PERF" report -i "$name.data" --stdio -q "${BARE[@]}" --ratio page-faults/cycles \
+			-F ratio,windows,dso | squeeze | grep . | sort)"
+}
 
 # Every line is still there, and only the table of -T has new ones: comments.
 prints_as_before() {
@@ -194,6 +204,7 @@ else
 	own=(samples_that_wait_for_their_callchains)
 fi
 
-run_tests stock_6_1 stock_6_12 stock_7_3 first_6_1 first_6_12 inject_takes_a_newer_file \
+run_tests stock_6_1 stock_6_12 stock_7_3 first_6_1 first_6_12 second_7_3 \
+	windows_of_the_second_version inject_takes_a_newer_file \
 	any_command_decompresses_a_pipe report_groups_a_pipe unknown_fields_are_named \
 	unknown_layouts_are_refused unknown_records_are_named "${own[@]}"

@@ -4,13 +4,14 @@
 # shellcheck source=tools/testing/perf/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-CLOCK='{cpu-clock,page-faults}:S'
+# A member that can sample needs no windows.
+CLOCK='{cpu-clock,page-faults/period=0/}:S'
 WINDOW=200000
 
-# has_windows NAME: the report finds some that stayed in one command.
+# has_windows NAME: the report finds some that stayed in one program.
 has_windows() {
 	"$PERF" report -i "$1.data" --stdio -q --kallsyms /dev/null --ratio faults/cpu-clock \
-		-F windows,comm >"$1.rows"
+		-F windows,dso >"$1.rows"
 	holds "$(awk '$2 == "workload" { print $1 }' "$1.rows") >= 5"
 }
 
@@ -34,8 +35,15 @@ at_a_frequency() {
 	has_windows freq
 }
 
+beside_a_member_that_samples() {
+	record mixed --window "$WINDOW" -c 2000000 -e '{cpu-clock,faults/period=0/,minor-faults}:Su' \
+		workload spin
+	has_windows mixed
+	"$PERF" report -i mixed.data --stdio --ratio minor-faults/cpu-clock | grep '95% interval'
+}
+
 at_a_period_that_is_a_term() {
-	record term --window "$WINDOW" -e '{cpu-clock/period=2000000/,page-faults}:S' workload spin
+	record term --window "$WINDOW" -e '{cpu-clock/period=2000000/,page-faults/period=0/}:S' workload spin
 	has_windows term
 	lacks 'no window' term.log
 }
@@ -103,5 +111,5 @@ recording_that_is_too_short_says_so() {
 }
 
 run_tests at_a_period stock_perf_has_the_same_sums at_a_frequency at_a_period_that_is_a_term \
-	longer_than_the_default_period lengths_have_units cpu_wide attached \
-	wrong_lengths wrong_events recording_that_is_too_short_says_so
+	beside_a_member_that_samples longer_than_the_default_period lengths_have_units cpu_wide \
+	attached wrong_lengths wrong_events recording_that_is_too_short_says_so
