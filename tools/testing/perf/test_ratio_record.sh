@@ -110,8 +110,17 @@ events_of_e_are_used() {
 	same '{t,f}' "$(events given)"
 	record given -e '{cpu-clock,faults,minor-faults}' --ratio ' faults / cpu-clock' true
 	same 'f4000 f24000 f24000' "$(rates given)"
+	record given -e minor-faults:u --ratio $RATE --ratio minor-faults/task-clock true
+	same 1 "$(attrs given | grep -v dummy | grep -c 'exclude_kernel: 1')"
 	record given --ratio page-faults:k/page-faults true
 	same '{page-faults,page-faults:k}' "$(events given)"
+}
+
+# Behind a leader that cannot sample, as TopDown's, the first event that can stays in place.
+later_ratios_join_at_the_end() {
+	record order -e '{cs/period=0/,major-faults/period=0/}' --ratio major-faults/task-clock \
+		--ratio $RATE -n true
+	events order | grep '^{cs[^,]*,task-clock,major-faults[^,]*,page-faults}$'
 }
 
 several_ratios_share_their_events() {
@@ -202,6 +211,7 @@ wrong_requests() {
 	declines 'one event on each side' --ratio faults,cs/task-clock
 	declines 'one event on each side' --ratio 'syscalls:sys_enter_m*/task-clock'
 	declines 'one event on each side' --ratio $RATE,cs/task-clock
+	declines 'more than one pair' -e '{cs:u,faults:u},{cs:k,faults:k}' --ratio faults/cs
 	declines 'perf computes it' --ratio faults/duration_time
 	declines 'cannot sample' --ratio faults/period=0//cs/period=0/
 	declines 'no-period' --no-period --ratio $RATE
@@ -246,7 +256,8 @@ stock_perf_has_the_true_sums() {
 tests=(a_plain_report_shows_it the_report_can_ask_for_another_or_none samples_add_up_to_the_faults
 	the_line_that_faults_comes_first with_other_options each_kind_has_its_rate
 	all_samplers_stay_under_the_limit events_of_e_are_used several_ratios_share_their_events
-	in_a_pipe in_each_file_of_switch_output attached unprivileged each_group_has_its_own_table
+	later_ratios_join_at_the_end in_a_pipe in_each_file_of_switch_output attached unprivileged
+	each_group_has_its_own_table
 	a_user_clock_charges_only_user_time flattened wrong_requests no_counters)
 [ ! -e /proc/sys/kernel/perf_event_fast_switch ] ||
 	tests+=(threads_have_their_reads totals_show_it_too stock_perf_has_the_true_sums)
