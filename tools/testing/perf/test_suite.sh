@@ -22,4 +22,21 @@ sample_parsing() {
 	passes 'Sample parsing' 1
 }
 
-run_tests periods_of_read_samples leader_sampling sample_parsing
+flatten_groups() {
+	passes 'perf inject --flatten-groups' 1
+}
+
+ratio() {
+	passes 'perf record and perf report --ratio' 1
+}
+
+window() {
+	passes 'perf record --window' 1
+}
+
+totals_by_key() {
+	passes 'perf report --totals-by' 1
+}
+
+run_tests periods_of_read_samples leader_sampling sample_parsing flatten_groups ratio window \
+	totals_by_key
