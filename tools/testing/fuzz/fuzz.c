@@ -36,6 +36,7 @@
 #include "util/symbol.h"
 #include "util/tool.h"
 #include "util/totals.h"
+#include "util/totals-display.h"
 #include "util/totals-table.h"
 #include "util/window.h"
 #include "util/window-stream.h"
@@ -118,6 +119,17 @@ static void pair_windows(struct evsel *sampler, struct perf_sample *sample)
 	nr_windows += stream && stream->ended;
 }
 
+static int flatten(union perf_event *out, struct evsel *member,
+		   union perf_event *event __maybe_unused, struct perf_sample *sample)
+{
+	/* That of 6.12 also wants the event that took the sample. */
+#if defined(HAVE_TOOL_INIT) && !defined(HAVE_SAMPLE_EVSEL)
+	return flatten_sample(out, evlist__event2evsel(member->evlist, event), member, sample);
+#else
+	return flatten_sample(out, member, sample);
+#endif
+}
+
 static void check_sample(struct evsel *evsel, union perf_event *event, struct perf_sample *sample)
 {
 	static u64 buf[PERF_SAMPLE_MAX_SIZE / sizeof(u64)];
@@ -133,7 +145,7 @@ static void check_sample(struct evsel *evsel, union perf_event *event, struct pe
 	}
 
 	if (flatten_changes_samples(&evsel->core.attr) &&
-	    !flatten_sample((void *)buf, evsel, sample)) {
+	    !flatten((void *)buf, evsel, event, sample)) {
 		parse_flat(evsel, (void *)buf, &flat);
 		if (flat.period != sample->period)
 			errx(1, "flattening changed a period");
@@ -173,10 +185,10 @@ static int on_record(const struct perf_tool *tool __maybe_unused, union perf_eve
 
 	if (event->header.type == PERF_RECORD_READ) {
 		check_read(sample->evsel, sample);
-		return totals__process_read(&totals, event, sample);
+		return totals__process_read(&totals, sample->evsel, event, sample);
 	}
 	check_sample(sample->evsel, event, sample);
-	return totals__process_sample(&totals, sample);
+	return totals__process_sample(&totals, sample->evsel, sample);
 }
 #else
 static int on_record(const struct perf_tool *tool __maybe_unused, union perf_event *event,
@@ -251,9 +263,10 @@ static void read_input(void)
 	tool.no_warn = true;
 
 	session = perf_session__new(&data, &tool);
-	if (IS_ERR(session) || totals__init(&totals, session))
+	if (IS_ERR(session))
 		errx(1, "cannot start a session");
 
+	totals__init(&totals, session);
 	window_streams__init(&windows);
 
 	alarm(HANG_SECONDS);
