@@ -3,7 +3,7 @@
 
 VARIABLES := BASE ARCH KERNEL_SRC RELEASE CACHE JOBS INSTALL_PACKAGES FLAVOUR CPUS \
 	     TIMEOUT PROGRAMS OUT CMD TREE CONFIG PREFIX SUITES SEED DURATION TASKS RECORDS KCSAN CHECKS \
-	     THREADS TOPIC FROM PACKAGES PMU SKID
+	     THREADS TOPIC FROM PACKAGES PMU SKID EXACT TAKE TOOL_BASE
 
 # The scripts get these as typed: make must not expand a "$" in them.
 $(foreach v,$(VARIABLES),$(if $(filter-out undefined,$(origin $v)),\
@@ -16,8 +16,7 @@ NEED_ONE     := ARCH="$${ARCH:-x86_64}" $(NEED)
 LINTERS      := perl shellcheck sparse python3-docutils
 PACKAGING    := build-essential debhelper dwarves kmod libssl-dev lz4 zstd
 # Only for QEMU with x86 counters
-EMULATOR     := dpkg-dev libfdt-dev libglib2.0-dev libpixman-1-dev meson ninja-build patch \
-		zlib1g-dev
+EMULATOR     := dpkg-dev libfdt-dev libglib2.0-dev libpixman-1-dev meson ninja-build zlib1g-dev
 PERF_LIBS    := g++ libdw-dev libslang2-dev libtraceevent-dev libzstd-dev python3-dev \
 		python3-setuptools asciidoc xmlto
 
@@ -127,7 +126,8 @@ bench-report:
 ##
 ## Change it
 ##   tree          a git tree with the series as commits, in TREE (linux-BASE/)
-##   refresh       export that tree's commits to patches/BASE
+##   refresh       export that tree's commits to patches/BASE. An unchanged hunk keeps its
+##                 line numbers, unless EXACT=1
 ##   carry         take a change in mainline's series, since the commit FROM (HEAD), to
 ##                 the other bases; it stops at a conflict, and goes on when run again
 ##   drift         how the backports differ from mainline's series; BASE, TOPIC narrow it

@@ -6,7 +6,7 @@
 # shellcheck source=tools/build/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-wanted=(make gcc libc6-dev git bison flex libelf-dev xz-utils rsync pkgconf python3)
+wanted=(make gcc libc6-dev git bison flex libelf-dev xz-utils patch rsync pkgconf python3)
 if [ "${1:-}" = --no-guest ]; then
 	wanted+=("${@:2}")
 	command -v dpkg-query >/dev/null || exit 0

@@ -60,8 +60,7 @@ note_of() {
 	awk -v RS= "/$NOTE/"
 }
 
-# format_patches TREE FOLDER ARGUMENT...: export commits, with nothing in them
-# that changes when a neighbour does.
+# format_patches TREE FOLDER ARGUMENT...: export commits, without their ids or git's version.
 format_patches() {
 	plain_git -C "$1" format-patch --quiet --zero-commit --no-signature --abbrev=12 -o "$2" "${@:3}"
 }
