@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "check.h"
-#include "live.h"
 
 /* The bounds, inclusive, on a number of faults. */
 struct range {
@@ -26,7 +25,7 @@ static bool samples_faults(const struct perf_event_attr *attr)
 	       is_software(attr, PERF_COUNT_SW_PAGE_FAULTS_MIN);
 }
 
-static int blame(const struct record *r)
+int blame(const struct record *r)
 {
 	return complain("in a record of type %u: event %d, CPU %u, tid %u, stream %llu",
 			r->header.type, r->event, r->cpu, r->tid, r->stream_id);
@@ -326,8 +325,8 @@ static const struct record *previous_sample(const struct recording *rec, const s
 	return NULL;
 }
 
-static int check_report(const struct recording *rec, const struct record *r,
-			const struct worker *w, const struct record *end)
+int check_report(const struct recording *rec, const struct record *r, const struct worker *w,
+		 const struct record *end)
 {
 	const struct record *sample = previous_sample(rec, r, end);
 
@@ -374,46 +373,6 @@ int check_exit_records(struct recording *rec, const struct team *team, int event
 		}
 	}
 	return 0;
-}
-
-static int check_live_worker(const struct recording *rec, const struct worker *w, int lane,
-			     const struct record *threads, int nr)
-{
-	int entries = 0, due = !w->exited && w->ran_on[lane];
-	const struct record *r;
-
-	for (r = threads; r < threads + nr; r++) {
-		if (r->tid != w->tid)
-			continue;
-		if (check_report(rec, r, w, rec->record + rec->nr_records))
-			return blame(r);
-		entries++;
-	}
-	if (entries != due)
-		return complain("worker %d has %d entries, expected %d", w->index, entries, due);
-	return 0;
-}
-
-int check_live_threads(struct recording *rec, const struct team *team, int event)
-{
-	int lane, nr, due, err = recording_drain(rec);
-	const struct worker *w;
-	struct record *threads;
-
-	for (lane = 0; lane < nr_lanes() && !err; lane++) {
-		nr = read_live_threads(rec, event, lane, &threads);
-		if (nr < 0)
-			err = complain("READ_THREADS: %s", strerror(-nr));
-		due = 0;
-		for_each_worker(w, team) {
-			err = err ?: check_live_worker(rec, w, lane, threads, nr);
-			due += !w->exited && w->ran_on[lane];
-		}
-		if (!err && nr != due)
-			err = complain("%d entries, expected %d", nr, due);
-		free(threads);
-	}
-	return err;
 }
 
 int check_balance(struct recording *rec, int event)

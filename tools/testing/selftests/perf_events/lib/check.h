@@ -38,8 +38,12 @@ int check_totals(struct recording *rec, const struct team *team, int event);
 /* Each worker that exited has one report, of its own counts, from each lane that it ran in. */
 int check_exit_records(struct recording *rec, const struct team *team, int event);
 
-/* Each live worker has one entry from READ_THREADS, likewise. None may fault meanwhile. */
-int check_live_threads(struct recording *rec, const struct team *team, int event);
+/* @r reports @w's own counts, in the stream of its last sample before @end. Drains nothing. */
+int check_report(const struct recording *rec, const struct record *r, const struct worker *w,
+		 const struct record *end);
+
+/* Say in which record the difference was, and return -1. */
+int blame(const struct record *r);
 
 /* In each lane, the exit records of @event add up to what read() gives, times included. */
 int check_balance(struct recording *rec, int event);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 
 #include "live.h"
@@ -66,4 +67,44 @@ int read_live_threads(const struct recording *rec, int event, int lane, struct r
 	}
 	free(entries);
 	return err ?: arg.nr;
+}
+
+static int check_live_worker(const struct recording *rec, const struct worker *w, int lane,
+			     const struct record *threads, int nr)
+{
+	int entries = 0, due = !w->exited && w->ran_on[lane];
+	const struct record *r;
+
+	for (r = threads; r < threads + nr; r++) {
+		if (r->tid != w->tid)
+			continue;
+		if (check_report(rec, r, w, rec->record + rec->nr_records))
+			return blame(r);
+		entries++;
+	}
+	if (entries != due)
+		return complain("worker %d has %d entries, expected %d", w->index, entries, due);
+	return 0;
+}
+
+int check_live_threads(struct recording *rec, const struct team *team, int event)
+{
+	int lane, nr, due, err = recording_drain(rec);
+	const struct worker *w;
+	struct record *threads;
+
+	for (lane = 0; lane < nr_lanes() && !err; lane++) {
+		nr = read_live_threads(rec, event, lane, &threads);
+		if (nr < 0)
+			err = complain("READ_THREADS: %s", strerror(-nr));
+		due = 0;
+		for_each_worker(w, team) {
+			err = err ?: check_live_worker(rec, w, lane, threads, nr);
+			due += !w->exited && w->ran_on[lane];
+		}
+		if (!err && nr != due)
+			err = complain("%d entries, expected %d", nr, due);
+		free(threads);
+	}
+	return err;
 }

@@ -5,6 +5,10 @@
 
 #include "check.h"
 
+#ifndef PERF_EVENT_IOC_SET_WINDOW
+#define PERF_EVENT_IOC_SET_WINDOW	_IOW('$', 113, __u64)
+#endif
+
 /* Returns 0 or -errno. */
 int set_window(struct recording *rec, int event, __u64 window);
 
