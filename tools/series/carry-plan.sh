@@ -24,6 +24,8 @@ declare -A commit_of topic_of
 declare -A renamed former
 # Mainline's patches that BASE goes without, and the plan's lines by what they follow
 declare -A omitted after
+# By the subject on mainline now: the name of the file, and whether TAKE asks for it
+declare -A file_of taken
 
 # load old|new|ours REPOSITORY FOLDER
 load() {
@@ -88,6 +90,10 @@ plan_patch() {
 	[ -z "$old" ] || amended=$(amendment "$old" "$new")
 	if [[ -z $ours && -n ${omitted[$1]:-} ]]; then
 		[ -z "$amended" ] || stage "$BASE goes on without '$1', which has changed"
+	elif [[ -z $ours$old${taken[$1]:-} ]] && is_tool_feature "$PATCHES/$MAINLINE/${file_of[$1]}"; then
+		printf '%s\t%s\n' "$1" "$MAINLINE_ONLY" >>"$state/omitted"
+		stage "$BASE goes without '$1', as a new feature of the tool." \
+			"To carry it after all: make carry TAKE=${file_of[$1]%%-*}"
 	elif [ -z "$ours" ]; then
 		echo "$new - $new"
 	elif [ -z "$old" ]; then
@@ -109,13 +115,19 @@ load ours "$tree" "$SERIES"
 plain_git -C "$tree" fetch --quiet --no-tags "$PWD/mainline" 'refs/carry/*:refs/carry/*'
 mkdir "$state"
 
-while IFS=$'\t' read -r _ _ subject _ was; do
+while IFS=$'\t' read -r name _ subject _ was; do
+	file_of[$subject]=$name
 	[ -z "$was" ] || renamed[$was]=$subject former[$subject]=$was
 done < <(pair_lists old.list new.list)
+
+while IFS= read -r subject; do
+	taken[$subject]=1
+done < <(taken_subjects)
 
 [ ! -e "$SERIES/omitted" ] || while IFS=$'\t' read -r subject why || [ -n "$subject" ]; do
 	[[ -n $subject && (-n ${renamed[$subject]:-} || -z ${commit_of[old $subject]:-}) ]] || continue
 	subject=${renamed[$subject]:-$subject}
+	[ -z "${taken[$subject]:-}" ] || continue
 	omitted[$subject]=1
 	printf '%s\t%s\n' "$subject" "$why"
 done <"$SERIES/omitted" >"$state/omitted"

@@ -2,7 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # Do to the other bases what has been done to mainline's series since the commit
 # FROM. Each is rebuilt in linux-BASE-carry. That is left behind at a conflict,
-# and the next run goes on with it.
+# and the next run goes on with it. A new feature of the tool is not carried, unless
+# TAKE has its number.
 # shellcheck source=tools/series/lib.sh
 . "$(dirname "$0")/lib.sh"
 # shellcheck source=tools/series/commits.sh
@@ -35,6 +36,7 @@ start() {
 
 	from=$(git -C "$PATCHES" rev-parse --quiet --verify --end-of-options "${FROM:-HEAD}^{commit}") ||
 		die "FROM: '${FROM:-HEAD}' is not a commit of the repository that holds patches/"
+	taken_subjects >"$SCRATCH/taken"
 	mkdir "$SCRATCH/from"
 	git -C "$PATCHES" archive "$from" "$MAINLINE" | tar -xC "$SCRATCH/from" ||
 		die "FROM: '${FROM:-HEAD}' has no patches/$MAINLINE"
@@ -43,7 +45,7 @@ start() {
 		SERIES=$PATCHES/$BASE
 		old=$(last_carried)
 		[[ -z ${FROM:-} && -d $old ]] || old=$SCRATCH/from/$MAINLINE
-		if [ "$(series_digest "$old")" = "$(series_digest "$PATCHES/$MAINLINE")" ]; then
+		if [[ ! -s $SCRATCH/taken && $(series_digest "$old") = "$(series_digest "$PATCHES/$MAINLINE")" ]]; then
 			stage "nothing to carry to $BASE; if the change is committed, FROM= names the commit before it"
 			continue
 		fi

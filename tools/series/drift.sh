@@ -70,6 +70,9 @@ read_omitted() {
 			fault "$1" omitted "stale: $MAINLINE has no '$subject'"
 		elif [ -n "${file[$1 $subject]:-}" ]; then
 			fault "$1" omitted "stale: $1 does have '$subject'"
+		elif [ "$why" = "$MAINLINE_ONLY" ] && ! is_tool_feature "$PATCHES/$MAINLINE/$name"; then
+			fault "$1" omitted "'$subject' is a fix or changes the kernel, so it cannot be" \
+				"$MAINLINE_ONLY: make carry TAKE=${name%%-*}"
 		fi
 		omitted[$subject]=$why
 	done <"$PATCHES/$1/omitted"

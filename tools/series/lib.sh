@@ -15,6 +15,8 @@ OUT=$(user_path "${OUT:-$TOP/out}")
 # A paragraph of a backport's message, like "[6.1: why]"
 NOTE='^\[[0-9]+\.[0-9]+: .*\]$'
 MAINLINE=$(mainline)
+# The reason in a backport's file "omitted" for a new feature of the tool
+MAINLINE_ONLY='mainline only'
 
 # The bases that follow mainline, newest first
 backports() {
@@ -24,6 +26,27 @@ backports() {
 # All of them, unless BASE names one
 chosen_backports() {
 	if [[ $NAMED_BASE = @(|"$MAINLINE") ]]; then backports; else echo "$NAMED_BASE"; fi
+}
+
+# is_tool_feature PATCH: it changes only tools/, and is in no topic of fixes.
+is_tool_feature() {
+	local name=${1##*/}
+
+	! grep -qx "$((10#${name:0:2}))-.*fixes" <<<"$(topics)" &&
+		! grep -qv '^tools/' <<<"$(touched_files "$1")"
+}
+
+# The subjects of mainline's patches whose numbers are in TAKE
+taken_subjects() {
+	local number numbers subject
+
+	read -ra numbers <<<"$(tr , ' ' <<<"${TAKE:-}")"
+	for number in "${numbers[@]}"; do
+		subject=$(list_series "$PATCHES/$MAINLINE" |
+			awk -F '\t' -v n="$number" 'n ~ /^[0-9]+$/ && substr($1, 1, 4) + 0 == n + 0 { print $3 }')
+		[ -n "$subject" ] || die "TAKE: '$number' is not the number of a patch in patches/$MAINLINE"
+		echo "$subject"
+	done
 }
 
 # split_patch PATCH STEM: print its subject, and write STEM.message and STEM.diff.

@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Write each topic, or TOPIC, as it would be posted, to a folder in OUT/mbox-BASE:
-# its cover letter, its patches, then its selftests and pages as patches to the tree.
+# its cover letter, its patches, then as patches to the tree its selftests, the helpers
+# that they are the first to need, and its parts of the pages.
 # shellcheck source=tools/series/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -29,48 +30,81 @@ commit() {
 		-m "$1" -m "$(fmt -w 73 <<<"$2")"
 }
 
-add_helpers() {
+add_makefile() {
 	if ! grep -qx 'TARGETS += perf_events' "${SELFTESTS%/*}/Makefile"; then
 		sed -i '/^TARGETS += pidfd$/i TARGETS += perf_events' "${SELFTESTS%/*}/Makefile"
 		commit "selftests: Run the perf_events tests with the rest" \
 			"The directory is missing from TARGETS, so its tests are only built when asked for by name."
 	fi
-	cp -r "$TOP/$SELFTESTS"/{Makefile,lib} "$SELFTESTS"
+	mkdir "$SELFTESTS/lib"
+	cp "$TOP/$SELFTESTS/Makefile" "$SELFTESTS"
 	printf 'CONFIG_%s=y\n' CHECKPOINT_RESTORE FTRACE_SYSCALLS HOTPLUG_CPU PID_NS >>"$SELFTESTS/config"
-	commit "selftests/perf_events: Add helpers for testing inherited events" \
+	commit "selftests/perf_events: Build the tests of inherited events" \
 		"The tests that follow start threads that take a known number of page faults, read the ring
-buffers themselves and check every record. Keep what they share in one place."
+buffers themselves and check every record. Link them with what they share, which goes in lib/."
 }
 
-# The comment on a test's second line says what it is about.
+# about FILE: the first paragraph of the comment that begins on its second line
+about() {
+	awk 'NR > 1 { last = sub(/ *\*\/$/, ""); sub(/^(\/| )\* ?/, "") }
+	     NR > 1 && NF { print }
+	     last || (NR > 2 && !NF) { exit }' "$1"
+}
+
+# add_helpers FILE...: those that they include and the tree lacks, each after what it needs.
+# The helper NAME is lib/NAME.h, with any NAME.c and NAME_*.c.
+declare -A has_helper
+add_helpers() {
+	local name files lib=$TOP/$SELFTESTS/lib
+
+	while read -r name; do
+		[[ -e $lib/$name.h && -z ${has_helper[$name]:-} ]] || continue
+		has_helper[$name]=1
+		files=("$lib/$name"@(.h|.c|_*.c))
+		add_helpers "${files[@]}"
+		cp "${files[@]}" "$SELFTESTS/lib"
+		commit "selftests/perf_events: Add lib/$name" "$(about "$lib/$name.h")"
+	done < <(sed -En 's,^#include "(lib/)?(.*)\.h"$,\2,p' "$@")
+}
+
 add_selftest() {
-	[ -d "$SELFTESTS/lib" ] || add_helpers
+	[ -d "$SELFTESTS/lib" ] || add_makefile
+	add_helpers "$TOP/$SELFTESTS/$1"
 	cp "$TOP/$SELFTESTS/$1" "$SELFTESTS"
 	echo "${1%.c}" >>"$SELFTESTS/.gitignore"
-	commit "selftests/perf_events: Add ${1%.c}" "$(sed -n '2s,^/\* \(.*\) \*/$,\1,p' "$SELFTESTS/$1")"
+	commit "selftests/perf_events: Add ${1%.c}" "$(about "$SELFTESTS/$1")"
 }
 
-# add_page FILE BODY. The index finds its pages by itself, so no topic edits another's.
+# add_page FILE TOPIC: the parts of it that the topic has. The index finds its pages by itself.
 add_page() {
+	local verb=Add
+
+	posted_page "$TOP/Documentation/$1" "${2%%-*}" >"$SCRATCH/page"
+	[ -s "$SCRATCH/page" ] && ! cmp -s "$SCRATCH/page" "$docs/$1" || return 0
 	if [ ! -d "$docs" ]; then
 		mkdir "$docs"
-		sed '/^   :maxdepth:/q' "$TOP/Documentation/index.rst" >"$docs/index.rst"
+		sed '/^\.\. topic:/d; /^   :maxdepth:/q' "$TOP/Documentation/index.rst" | cat -s >"$docs/index.rst"
 		printf '   :glob:\n\n   *\n' >>"$docs/index.rst"
 		sed -i '/^   perf-security$/i \   perf-inherit/index' "${docs%/*}/index.rst"
 	fi
-	cp "$TOP/Documentation/$1" "$docs"
-	commit "Documentation/perf-inherit: Add $1" "$2"
+	[ ! -e "$docs/$1" ] || verb=Extend
+	cp "$SCRATCH/page" "$docs/$1"
+	commit "Documentation/perf-inherit: $verb $1" \
+		"Describe what comes with this series, \"$(head -n 1 "$TOPICS/$2.txt")\"."
 }
 
-# add_topic NUMBER
+# add_topic TOPIC
 add_topic() {
-	local file body patches
+	local file patches
 
 	mapfile -t patches < <(topic_patches "$SERIES" "$1")
 	[ ${#patches[@]} = 0 ] || apply_series . "${patches[@]}"
-	while IFS=$'\t' read -r file body; do
-		if [[ $file = *.c ]]; then add_selftest "$file"; else add_page "$file" "$body"; fi
-	done < <(topic_files "$1")
+	for file in $(topic_selftests "${1%%-*}"); do
+		add_selftest "$file"
+	done
+	for file in "$TOP"/Documentation/!(index).rst; do
+		add_page "${file##*/}" "$1"
+	done
 }
 
 # recipients RANGE: options for git format-patch. Maintainers get To, all others Cc.
@@ -115,7 +149,7 @@ stage "applying the series, the selftests and the documentation to ${source##*/}
 
 for topic in $(topics); do
 	start=$(plain_git rev-parse HEAD)
-	add_topic "${topic%%-*}"
+	add_topic "$topic"
 	[[ -z ${TOPIC:-} || $topic = "$chosen" ]] || continue
 	if [ "$(plain_git rev-parse HEAD)" != "$start" ]; then
 		write_thread "$topic" "$start"

@@ -32,16 +32,22 @@ any_topic() {
 	topic_pattern "${all[@]}"
 }
 
-# All of them, unless TOPIC has a name or a number
-chosen_topics() {
+# find_topic NAME: the topic that has this name or number
+find_topic() {
 	local topic
 
-	[ -n "${TOPIC:-}" ] || { topics && return; }
 	for topic in $(topics); do
-		[[ $TOPIC = @("$topic"|"${topic%%-*}"|"${topic#*-}") ]] && echo "$topic" && return
+		[[ $1 = @("$topic"|"${topic%%-*}"|"${topic#*-}") ]] && echo "$topic" && return
 	done
-	die "unknown topic '$TOPIC': TOPIC takes a number or a name from:"$'\n'"$(
-		topics | sed 's/-/ /; s/^/  /')"
+	return 1
+}
+
+# All of them, unless TOPIC names one
+chosen_topics() {
+	[ -n "${TOPIC:-}" ] || { topics && return; }
+	find_topic "$TOPIC" ||
+		die "unknown topic '$TOPIC': TOPIC takes a number or a name from:"$'\n'"$(
+			topics | sed 's/-/ /; s/^/  /')"
 }
 
 # The selftests that no topic claims. They go with the last, which has everything.
@@ -49,8 +55,8 @@ unclaimed_selftests() {
 	basename -a "$TOP/$SELFTESTS"/inherit_*.c | grep -vxFf <(cut -sf2 "$TOPICS/files") || true
 }
 
-# topic_files NUMBER...: their selftests and pages, a line "FILE[<tab>BODY]" for each
-topic_files() {
+# topic_selftests NUMBER...: a line for each file
+topic_selftests() {
 	local number last
 
 	last=$(topics | tail -n 1)
@@ -58,4 +64,25 @@ topic_files() {
 		sed -n "s/^$number\t//p" "$TOPICS/files"
 		[ "$number" != "${last%%-*}" ] || unclaimed_selftests
 	done
+}
+
+# page_markers PAGE: a line "NUMBER NAME" for each NAME in its lines ".. topic: NAME",
+# which give the text below them to that topic. "none" has no number, and no line.
+page_markers() {
+	local name topic
+
+	while read -r name; do
+		[ "$name" != none ] || continue
+		topic=$(find_topic "$name") || die "${1#"$TOP"/}: '.. topic: $name' names no topic"
+		echo "${topic%%-*} $name"
+	done < <(sed -n 's/^\.\. topic://p' "$1" | sort -u)
+}
+
+# posted_page PAGE NUMBER: as it is once the topics up to NUMBER are posted. It is
+# empty until one of them has a part in it.
+posted_page() {
+	local markers
+
+	markers=$(page_markers "$1") || return
+	awk -v last="$2" -f "$TOP/tools/series/page.awk" - "$1" <<<"$markers"
 }

@@ -14,10 +14,10 @@ toy_kernel() {
 	local file
 
 	mkdir -p "$1" && cd "$1"
-	for file in a b c d; do
+	mkdir -p "$SELFTESTS" Documentation/admin-guide scripts
+	for file in a b c d tools/perf; do
 		seq 30 >"$file"
 	done
-	mkdir -p "$SELFTESTS" Documentation/admin-guide scripts
 	touch .gitignore "$SELFTESTS/Makefile"
 	echo 'TARGETS += pidfd' >"${SELFTESTS%/*}/Makefile"
 	echo '   perf-security' >Documentation/admin-guide/index.rst
@@ -55,7 +55,7 @@ toy_series() {
 	else
 		change "$base" 'Add a feature' c 's/^10$/10, with a feature/'
 	fi
-	plain_git -C "$tree" format-patch --quiet --start-number=301 -o "../patches/$base" -1
+	plain_git -C "$tree" format-patch --quiet --start-number=401 -o "../patches/$base" -1
 	rm -rf "$tree"
 }
 
@@ -67,7 +67,10 @@ make_fixture() (
 	mkdir -p "$SCRATCH"/model/{patches,tools} && cd "$SCRATCH/model"
 	cp "$TOP"/{Makefile,.gitignore} .
 	cp -r "$TOP"/tools/{build,series} tools
-	(cd "$TOP" && cp -r --parents patches/topics Documentation "$SELFTESTS" "$OLDPWD")
+	(cd "$TOP" && cp -r --parents patches/topics Documentation/index.rst "$SELFTESTS" "$OLDPWD")
+	printf '%s\n\n' '.. Licence' '.. topic: threads' Title '.. topic: ratios' Ratios \
+		'.. topic: none' Ours '.. topic: 4' End >Documentation/marked.rst
+	echo Ours >Documentation/unmarked.rst
 	# shellcheck disable=SC2016  # for the script
 	printf '#!/bin/bash\necho %q/"${BASE:-6.12}"\n' "$SCRATCH/kernels" >tools/build/source.sh
 	echo '#!/bin/sh' >tools/build/packages.sh
@@ -151,7 +154,7 @@ drift_shows() {
 	make drift >"$log"
 	grep -A1 '^missing 0103 Fix b$' "$log" | grep 'it is right in 6.12'
 	grep -A1 '^extra   0102 Prepare d$' "$log" | grep 'mainline has this'
-	grep -A2 '^differs 0301 Add a feature$' "$log" | grep 'spelled out'
+	grep -A2 '^differs 0401 Add a feature$' "$log" | grep 'spelled out'
 	grep -x '++ten, with a feature' "$log"
 	absent 'Fix a' "$log"
 	diff <(make drift BASE=6.1 TOPIC=1 | grep -E '^(missing|extra|differs)') <(echo 'extra   0102 Prepare d')
@@ -178,41 +181,89 @@ drift_faults() {
 	fault "another base's note" sed -i 's/^\[6.1:/[6.12:/' patches/6.1/0102*
 	fault "stale: 6.12 does have 'Fix a'" sed -i '1i Fix a\twhy' patches/6.12/omitted
 	fault "stale: 7.3 has no 'Fix z'" sed -i '1i Fix z\twhy' patches/6.12/omitted
+	fault "'Fix b' is a fix .* TAKE=0103" sed -i 's/\t.*/\tmainline only/' patches/6.12/omitted
 	fault 'another order' swap
-	fault 'is 0301 on 7.3' mv patches/6.1/030{1,2}-Add-a-feature.patch
+	fault 'is 0401 on 7.3' mv patches/6.1/040{1,2}-Add-a-feature.patch
 }
 
 renumbers() {
 	fails 'make renumber' in_step
 	make renumber
-	numbers 7.3 '101 103 104 301'
-	numbers 6.12 '101 104 301'
-	numbers 6.1 '101 102 103 104 301'
+	numbers 7.3 '101 103 104 401'
+	numbers 6.12 '101 104 401'
+	numbers 6.1 '101 102 103 104 401'
 	in_step
 }
 
 round_trip() {
 	make tree BASE=6.1 TREE="$PWD/linux-of mine"
-	plain_git -C 'linux-of mine' log --format=%s | grep -A1 'Add a feature' | grep '^topic 3: '
+	plain_git -C 'linux-of mine' log --format=%s | grep -A1 'Add a feature' | grep '^topic 4: '
 	make refresh BASE=6.1 TREE="$PWD/linux-of mine"
 	unchanged
 }
 
+# changed_files EXPECTED: the numbers of the patches that differ from the commit, as BASE/NUMBER
+changed_files() {
+	diff <(plain_git status --porcelain patches | sed 's,.*patches/,,; s/-.*//' | xargs) <(echo "$1")
+}
+
+# The fix moves the lines that the next patch changes.
+small_fix_is_a_small_diff() {
+	absent '^index |changed,' patches/[0-9]*
+	amend 'Fix b' b 's/^fixed$/fixed\n5.1\n5.2/'
+	make carry
+	changed_files '6.1/0103 7.3/0103'
+	applied 7.3
+	diff applied/b linux-7.3/b
+	in_step
+
+	make mbox BASE=7.3 TOPIC=1
+	grep '^index ' out/mbox-7.3/1-*/0003-*
+	grep '^ 1 file changed,' out/mbox-7.3/1-*/0003-*
+	grep '^@@ -24,' out/mbox-7.3/1-*/0003-*
+	make refresh BASE=7.3 EXACT=1
+	changed_files '6.1/0103 7.3/0103 7.3/0104'
+}
+
+# The fix puts a copy of the next patch's context where its line numbers point.
+misleading_numbers_go() {
+	GIT_SEQUENCE_EDITOR="sed -i '/Fix b$/s/^pick/edit/; /Fix b again$/d'" \
+		plain_git -C linux-7.3 rebase --quiet -i base
+	{ seq 21 && seq 22 28 && echo && cat linux-7.3/b; } >b
+	mv b linux-7.3
+	plain_git -C linux-7.3 commit --quiet --all --amend --no-edit
+	change 7.3 'Fix b again' b '30,60s/^25$/fixed again/'
+	plain_git -C linux-7.3 rebase --continue
+	make refresh BASE=7.3
+	applied 7.3
+	diff applied/b linux-7.3/b
+}
+
+files_without_lines() {
+	touch linux-7.3/empty
+	printf '\0\1' >linux-7.3/binary
+	plain_git -C linux-7.3 add .
+	change 7.3 'Add files' d 's/^20$/more/'
+	make refresh BASE=7.3
+	make tree BASE=7.3 TREE="$PWD/linux-again"
+	diff -r -x .git linux-7.3 linux-again
+}
+
 names_stay() {
 	rebase '/Fix a$/d'
-	numbers 7.3 '103 104 301'
+	numbers 7.3 '103 104 401'
 	make carry
-	numbers 6.1 '102 103 104 301'
+	numbers 6.1 '102 103 104 401'
 }
 
 tree_without_topics() {
 	change 7.3 'Add more' d 's/^20$/more/'
 	rebase '/ topic /d'
-	numbers 7.3 '101 103 104 301 302'
+	numbers 7.3 '101 103 104 401 402'
 }
 
 refresh_refuses() {
-	change 7.3 'fixup! topic 3' d 's/^20$/more/'
+	change 7.3 'fixup! topic 4' d 's/^20$/more/'
 	fails 'not folded in' make refresh BASE=7.3
 	fails 'would be lost' rebase ''
 	unchanged
@@ -243,42 +294,84 @@ carries_new_and_dropped() {
 	make carry 2>&1 | grep 'nothing to carry'
 	fails 'not a commit' make carry FROM=nowhere
 	make carry FROM=HEAD^
-	numbers 6.12 '101 104 105 301'
-	numbers 6.1 '101 102 104 105 301'
+	numbers 6.12 '101 104 105 401'
+	numbers 6.1 '101 102 104 105 401'
+	in_step
+}
+
+# Of three new patches, only a feature of the tool stays behind.
+tool_features_stay_on_mainline() {
+	change 7.3 'Fix the tool' tools/perf 's/^2$/fixed/'
+	rebase '/Fix the tool$/d; /topic 3/a pick series'
+	sed -i 's/^20$/both/' linux-7.3/d
+	change 7.3 'Add to both' tools/perf 's/^12$/both/'
+	change 7.3 'Add an option' tools/perf 's/^22$/option/'
+	make refresh BASE=7.3
+	make carry 2>&1 | grep "6.1 goes without 'Add an option'.* TAKE=1102"
+	numbers 6.1 '101 102 103 104 301 401 1101'
+	grep -x 'Add an option.mainline only' patches/6.1/omitted
+	grep -c . patches/6.12/omitted | grep -x 2
+	make drift | grep -A1 '^missing 1102 ' | grep 'mainline only'
+	in_step
+
+	plain_git add patches
+	plain_git commit --quiet -m option
+	amend 'Add an option' tools/perf 's/^option$/better option/'
+	make carry
+	unchanged patches/6.*
+
+	fails 'not the number of a patch' make carry TAKE=1103
+	make carry TAKE=1102 BASE=6.12
+	grep -x '+better option' patches/6.12/1102*
+	absent option patches/6.12/omitted
+	unchanged patches/6.1
+	in_step
+
+	# What a backport has, it keeps up to date.
+	amend 'Add an option' tools/perf 's/^better/best/'
+	make carry
+	grep -x '+best option' patches/6.12/1102*
+}
+
+takes_a_new_feature() {
+	change 7.3 'Add an option' tools/perf 's/^22$/option/'
+	make refresh BASE=7.3
+	make carry TAKE=1101
+	numbers 6.1 '101 102 103 104 401 1101'
 	in_step
 }
 
 carries_wording() {
-	sed -i 's/Add a feature/Add the feature/; s/^Why/Because/' patches/7.3/0301*
+	sed -i 's/Add a feature/Add the feature/; s/^Why/Because/' patches/7.3/0401*
 	sed -i 's/Fix b$/Mend b/' patches/7.3/0103*
 	make renumber
 	unchanged patches/6.*
 	make carry
-	grep -A3 -x Because. patches/6.1/0301* | grep 'spelled out'
+	grep -A3 -x Because. patches/6.1/0401* | grep 'spelled out'
 	grep '^Mend b' patches/6.12/omitted
-	numbers 6.1 '101 102 103 104 301'
+	numbers 6.1 '101 102 103 104 401'
 	in_step
 }
 
 carries_order() {
 	rebase '/Fix a$/{h;d}; /topic 2/G'
 	make carry
-	numbers 6.1 '102 103 104 201 301'
+	numbers 6.1 '102 103 104 201 401'
 	in_step
 }
 
 # It is not mistaken for topic 1, and comes after topic 9.
-tenth_topic() {
+two_digits() {
 	change 7.3 'Add a knob' d 's/^20$/knob/'
 	make refresh BASE=7.3
-	numbers 7.3 '101 103 104 301 1001'
-	make drift TOPIC=10 | grep '^missing 1001 '
+	numbers 7.3 '101 103 104 401 1101'
+	make drift TOPIC=11 | grep '^missing 1101 '
 	make drift TOPIC=1 >"$log"
 	absent knob "$log"
 	make carry
-	numbers 6.1 '101 102 103 104 301 1001'
+	numbers 6.1 '101 102 103 104 401 1101'
 	make mbox BASE=6.1 TOPIC=local
-	subjects out/mbox-6.1/10-local | grep -E '^\[NOT FOR POSTING PATCH 6.1 0*1/[0-9]+\] Add a knob'
+	subjects out/mbox-6.1/11-local | grep -E '^\[NOT FOR POSTING PATCH 6.1 0*1/[0-9]+\] Add a knob'
 }
 
 carry_stops() {
@@ -291,8 +384,8 @@ carry_stops() {
 	sed -i '/^<<<<<<</,/^>>>>>>>/c ten, with two features' linux-6.1-carry/c
 	plain_git -C linux-6.1-carry add c
 	make carry
-	grep -x '+ten, with two features' patches/6.1/0301*
-	grep -x '+10, with two features' patches/6.12/0301*
+	grep -x '+ten, with two features' patches/6.1/0401*
+	grep -x '+10, with two features' patches/6.12/0401*
 	[ ! -e linux-6.1-carry ]
 	in_step
 }
@@ -308,12 +401,12 @@ writes_threads() {
 	make mbox BASE=6.1 OUT='my out'
 	cd 'my out/mbox-6.1'
 	subjects 1-* | grep -E '^\[PATCH 6.1 0*1/'
-	subjects 3-* | grep -E '^\[PATCH 6.1 0+/[0-9]+\] perf: Per-thread'
-	grep -q 'Jiri Olsa' 3-*/0000-*
+	subjects 4-* | grep -E '^\[PATCH 6.1 0+/[0-9]+\] perf: Per-thread'
+	grep -q 'Jiri Olsa' 4-*/0000-*
 	grep -x 'To: "Doe, Ann (Corp)" <ann@example.org>' 1-*/0000-*
-	grep -x 'Cc: list@example.org' 3-*/0001-*
-	absent ann@ 3-*
-	absent '^(To|Cc): |^Subject: \[PATCH' 10-*
+	grep -x 'Cc: list@example.org' 4-*/0001-*
+	absent ann@ 4-*
+	absent '^(To|Cc): |^Subject: \[PATCH' 11-*
 
 	cp -r "$SCRATCH/kernels/6.1" tree
 	plain_git -C tree init --quiet
@@ -322,19 +415,31 @@ writes_threads() {
 	done
 	diff -r -x config -x .gitignore {"$TOP",tree}/"$SELFTESTS"
 	diff <(cd tree/Documentation/admin-guide/perf-inherit && echo *) \
-		<(echo abi.rst design.rst index.rst usage.rst)
+		<(echo index.rst marked.rst)
+	diff tree/Documentation/admin-guide/perf-inherit/marked.rst \
+		<(printf '%s\n\n' '.. Licence' Title Ratios && echo End)
+	grep -x +End 4-*/*marked*
+	grep -x +Ratios 6-*/*marked*
+	absent 'Ratios|topic:' 4-*/*marked*
+	absent 'SET_WINDOW|READ_THREADS' [1-5]-*/*selftests*
+	subjects 6-* | grep 'Add lib/window$'
+}
+
+unknown_marker() {
+	echo '.. topic: treads' >>Documentation/marked.rst
+	fails "marked.rst: '.. topic: treads' names no topic" make mbox
 }
 
 writes_one_thread() {
-	make mbox BASE=7.3 TOPIC=3
+	make mbox BASE=7.3 TOPIC=4
 	make mbox BASE=7.3 TOPIC=threads
-	diff <(ls out/mbox-7.3) <(printf '3-threads%s\n' '' .~1~)
-	subjects out/mbox-7.3/3-threads | grep -E '^\[PATCH 0*1/[0-9]+\] Add a feature'
-	fails '^  6 fast-switch' make mbox TOPIC=fast
+	diff <(ls out/mbox-7.3) <(printf '4-threads%s\n' '' .~1~)
+	subjects out/mbox-7.3/4-threads | grep -E '^\[PATCH 0*1/[0-9]+\] Add a feature'
+	fails '^  10 fast-switch' make mbox TOPIC=fast
 	fails 'no patch in topic 2' make mbox TOPIC=2
 	touch "$SELFTESTS/inherit_new.c"
-	make mbox TOPIC=10 2>&1 | grep 'inherit_new.c has no line'
-	grep -x '+inherit_new' out/mbox-6.12/10-*/*
+	make mbox TOPIC=11 2>&1 | grep 'inherit_new.c has no line'
+	grep -x '+inherit_new' out/mbox-6.12/11-*/*
 }
 
 make_fixture
@@ -342,15 +447,21 @@ try "renumber gives a patch one name on all bases" renumbers unnumbered
 try "drift shows changed lines and notes, and no context" drift_shows
 try "drift finds each kind of fault" drift_faults
 try "tree and refresh change nothing" round_trip
+try "a small fix is a small diff" small_fix_is_a_small_diff
+try "line numbers that would mislead are not kept" misleading_numbers_go
+try "empty and binary files are exported" files_without_lines
 try "a dropped patch renames no other" names_stay
 try "a tree without topics can be refreshed" tree_without_topics
 try "refresh refuses to lose a change" refresh_refuses
 try "carry amends a backport, twice" carries_amendment
 try "carry adds and drops patches" carries_new_and_dropped
+try "a new feature of the tool stays on mainline until it is asked for" tool_features_stay_on_mainline
+try "carry takes such a feature at once if asked" takes_a_new_feature
 try "carry rewords a patch and keeps its note" carries_wording
 try "carry moves a patch to another topic" carries_order
-try "a topic's number may have two digits" tenth_topic
+try "a topic's number may have two digits" two_digits
 try "carry stops at a conflict, and goes on" carry_stops
 try "mbox writes a thread for each topic" writes_threads
 try "mbox takes a topic's name or number" writes_one_thread
+try "mbox refuses a marker that names no topic" unknown_marker
 summary >/dev/null
