@@ -81,6 +81,8 @@ check_settings() {
 	fi
 	[[ -z $BASE || ($BASE =~ ^[0-9.]+$ && " $(bases) " = *" $BASE "*) ]] ||
 		die "unknown base '$BASE': there is a series for each of: $(bases)"
+	[[ -z ${TOOL_BASE:-} || ($TOOL_BASE =~ ^[0-9.]+$ && " $(bases) " = *" $TOOL_BASE "*) ]] ||
+		die "unknown TOOL_BASE '$TOOL_BASE': there is a perf for each of: $(bases)"
 
 	case ${ARCH:=} in
 	'') ;;

@@ -250,6 +250,8 @@ broken_midway() {
 }
 
 check "an unknown base is refused" refused "unknown base '5.4'" make -C "$TOP" demo BASE=5.4
+check "an unknown base for perf is refused" \
+	refused "unknown TOOL_BASE '5.4'" make -C "$TOP" demo TOOL_BASE=5.4
 check "an unknown architecture is refused" refused "unknown ARCH" make -C "$TOP" demo ARCH=mips
 check "an unknown PMU is refused" refused "unknown PMU 'zen'" make -C "$TOP" shell PMU=zen
 check "an x86 PMU is refused on arm64" \

@@ -47,7 +47,7 @@ for_each_pmu() {
 }
 
 guest_name() {
-	echo "$BASE $ARCH${PMU:+ $PMU}"
+	echo "$BASE $ARCH${PMU:+ $PMU}${TOOL_BASE:+ with perf $TOOL_BASE}"
 }
 
 # is_due [GUEST...]: is a suite to run on this guest? MATRIX=main runs it on those that

@@ -7,13 +7,13 @@
 # shellcheck source=tools/testing/jobs.sh
 . "$TESTING/jobs.sh"
 
-choose_suites lint selftests plain perf emulator harness series stress
+choose_suites lint selftests plain perf newest-perf emulator harness series stress
 mapfile -t kernels < <(targets)
 whole_arch=${ARCH:-x86_64}
 routed='export PERF_EVENTS_TEST_ROUTED=1'
 
 wanted() {
-	grep -qw "$1" <<<"$SUITES"
+	[[ " $SUITES " = *" $1 "* ]]
 }
 
 # on_each SUITE COMMAND...
@@ -116,6 +116,25 @@ short_perf() {
 			'/opt/bench/demo.sh &>log || { cat log; exit 1; }; echo "ok - demo"'
 }
 
+# The backports get no new feature of the tool, so mainline's perf must run on their
+# kernels. make test has time only for a test or two of each thing that it asks of them.
+newest_perf() {
+	local tests='record|totals|any_cpu|window|live|ratio_record' only=''
+	local -x PARTS="tool bench perf" PMU='' ICOUNT=0 TOOL_BASE=$NEWEST
+
+	[ "$BASE" != "$NEWEST" ] || return 0
+	if [ "${MATRIX:-}" = main ]; then
+		is_due "$DEMO/x86_64" "$OLDEST/arm64" || return 0
+		only='threads_and_children|row_for_every_thread|period_runs_on_across_a_migration'
+		only+='|at_a_period|there_at_the_attach_or_born_later|threads_have_their_reads'
+		only="export ONLY='^($only)\$'; "
+	else
+		PARTS+=' stock-tool'
+	fi
+	TIMEOUT=${TIMEOUT:-2700} queue "perf, $(guest_name)" "$VM/run.sh" \
+		"$only$(each "/opt/perf/test_@($tests).sh")"
+}
+
 pmu_perf() {
 	local -x PARTS="tool bench perf" ICOUNT=1 TIMEOUT=${TIMEOUT:-1800}
 
@@ -144,7 +163,7 @@ emulator() {
 build_ahead() {
 	local suites
 
-	suites=$(grep -Eow 'selftests|plain|perf|emulator|stress' <<<"$SUITES" | xargs) || return 0
+	suites=$(grep -Eow 'selftests|plain|(newest-)?perf|emulator|stress' <<<"$SUITES" | xargs) || return 0
 	BUILD_ONLY=1 SUITES=$suites nice -n 19 "$0" 2>&1 >/dev/null |
 		sed -un '/^==> building\|^    .* s, step /p' >&2 || true
 }
@@ -164,6 +183,7 @@ on_each perf for_each_pmu pmu_perf
 ! once harness || BASE=${kernels[0]%/*} ARCH=${kernels[0]#*/} PMU='' queue harness "$TESTING/harness.sh"
 ! once series || PMU='' queue series "$TESTING/series.sh"
 on_each perf short_perf
+on_each newest-perf newest_perf
 PMUS='intel amd hybrid intel-v2 amd-v1' on_each selftests for_each_pmu pmu_selftests
 PMUS='intel amd hybrid intel-v2 amd-v1' on_each emulator for_each_pmu emulator
 on_each plain for_each_pmu plain

@@ -32,6 +32,12 @@ bites() {
 	done <"$TESTING/teeth.txt"
 }
 
+copes() {
+	ARCH=${ARCH:-x86_64} PARTS="tool stock-tool bench perf" \
+		suite "perf ${TOOL_BASE:-$BASE} does what it can on stock $BASE" "$VM/run.sh" \
+		"$(each '/opt/perf/@(stock_kernel|test_ratio_record).sh')"
+}
+
 stock() {
 	local flavour
 
@@ -42,9 +48,9 @@ stock() {
 		[ "$flavour ${ARCH:-arm64}" != "stock arm64" ] ||
 			ARCH=arm64 ICOUNT=1 bites pmu selftests '/opt/selftests/inherit_hw!(_race*)'
 		ARCH=${ARCH:-x86_64} bites perf "tool stock-tool bench perf" '/opt/perf/test_@(record|totals).sh'
-		[ "$flavour" != stock ] || ARCH=${ARCH:-x86_64} PARTS="tool stock-tool bench perf" \
-			suite "perf does what it can on stock $BASE" "$VM/run.sh" \
-				"$(each '/opt/perf/@(stock_kernel|test_ratio_record).sh')"
+		[ "$flavour" = stock ] || continue
+		copes
+		[[ $BASE = "$NEWEST" || -n ${TOOL_BASE:-} ]] || TOOL_BASE=$NEWEST copes
 	done
 }
 

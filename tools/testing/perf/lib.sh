@@ -48,6 +48,12 @@ perf_base() {
 	"$PERF" version | grep -o '[0-9]*\.[0-9]*' | head -n 1
 }
 
+# That of the running kernel, which may be another
+kernel_base() {
+	uname -r | cut -d. -f1,2
+}
+
+# Of perf, and of the stock perf beside it. It says nothing of the kernel.
 is_backport() {
 	[[ $(perf_base) = 6.* ]]
 }
@@ -269,7 +275,8 @@ perf_test() {
 	local number
 
 	[ -e suite.list ] || "$PERF" test list >suite.list 2>&1
-	number=$(sed -n "s/^ *\([0-9]*\): $1\$/\1/p" suite.list)
+	number=$(NAME=$1 awk '{ n = $1 + 0 } sub(/^ *[0-9]+: +/, "") { sub(/ +$/, "") }
+			      $0 == ENVIRON["NAME"] { print n; exit }' suite.list)
 	"$PERF" test "${number:?there is no such test}" 2>&1
 }
 

@@ -290,12 +290,15 @@ attr_expectations_without_inherit() {
 	attr_test test-record-group2-inherit | grep skipped
 }
 
-case $(uname -r) in
-6.1.*)
-	run_tests group_falls_back_and_warns lone_event_falls_back_and_warns \
-		other_events_keep_inherit no_warning_when_nothing_is_left_out \
-		totals_of_separate_events rows_are_estimates_without_reads \
-		children_left_out_are_marked windows_are_refused attr_expectations_without_inherit
+case $(kernel_base) in
+6.1)
+	tests=(group_falls_back_and_warns lone_event_falls_back_and_warns
+		other_events_keep_inherit no_warning_when_nothing_is_left_out
+		totals_of_separate_events rows_are_estimates_without_reads
+		children_left_out_are_marked windows_are_refused)
+	# Mainline's attr tests go by the kernel's version, and not by what it can do.
+	! is_backport || tests+=(attr_expectations_without_inherit)
+	run_tests "${tests[@]}"
 	;;
 *)
 	run_tests group_follows_children attach_follows_children tid_reuse exec_by_a_thread \

@@ -397,7 +397,7 @@ rows_from_the_samples_of_both() {
 	local group=$GROUP
 
 	# That kernel cannot inherit a group with :S.
-	[ "$(perf_base)" != 6.1 ] || group=${GROUP/S/}
+	[ "$(kernel_base)" != 6.1 ] || group=${GROUP/S/}
 	record sampled -s -c "$PERIOD" -e "$group" "${on_both[@]}"
 	threads sampled >sampled.table
 	same 'from samples' "$(marks <sampled.table)"
