@@ -75,7 +75,7 @@ checkpatch() {
 			"$source/scripts/checkpatch.pl" --root="$source" --quiet --terse --no-summary \
 			--show-types --strict --no-signoff --ignore=FILE_PATH_CHANGES "$1" 2>&1 || true
 	} | awk '/^tools\/vm\/pmu\/.*CamelCase: <(CPU|TCG|Disas|Error)/ { next }
-		 !/CamelCase: <(PRI[dux]64|_?Py[A-Za-z_]*)>|-perf-test-Record-.*:SPDX_LICENSE_TAG:/ { print; found = 1 }
+		 !/CamelCase: <(PRI[dux]64|_?Py[A-Za-z_]*)>|:SPDX_LICENSE_TAG:.* line 2/ { print; found = 1 }
 		 END { exit found }'
 }
 
