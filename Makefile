@@ -61,15 +61,18 @@ mbox:
 
 ##
 ## Test it (every base, architecture and kind of counters, unless BASE, ARCH or PMU names one)
-##   test          lint, the selftests, plain programs, perf tests and a short stress run;
-##                 SUITES picks. By default each suite runs in a few of the guests
+##   test          lint, the selftests, plain programs, perf tests, mainline's perf on the
+##                 older kernels and a short stress run; SUITES picks. By default each
+##                 suite runs in a few of the guests
 ##   test-rest     the same suites, in all the other guests
-##   lint          checkpatch, shellcheck, no drift, and no new warning from W=1 or sparse
+##   lint          checkpatch, shellcheck, no drift, no patch that adds over 600 lines, and
+##                 no new warning from W=1 or sparse
 ##   test-teeth    the same tests must fail: SUITES=stock on kernels without the series,
 ##                 SUITES=mutations on one that breaks each invariant in turn
 ##   test-native   the selftests, on the running kernel
-##   test-builds   point releases, each patch by itself, each prefix of the topics, unusual
-##                 configs, ways to install and post; SUITES picks
+##   test-builds   point releases, each patch by itself, each prefix of the topics, the
+##                 series without its scripts, unusual configs, ways to install and post,
+##                 and mainline's perf on Debian 12 and 13; SUITES picks
 ##   test-regress  stock against patched, without the series' features. SUITES=programs:
 ##                 random ones, from SEED; clients: Debian's PAPI and perf; upstream: the
 ##                 kernel's own selftests and perf test
@@ -100,7 +103,7 @@ test-native:
 	tools/testing/native.sh
 
 test-builds:
-	$(NEED) $(LINTERS) $(PACKAGING) $(PERF_LIBS) gcc-arm-linux-gnueabi
+	$(NEED) $(LINTERS) $(PACKAGING) $(PERF_LIBS) gcc-arm-linux-gnueabi mmdebstrap
 	tools/testing/builds.sh
 
 test-regress:
@@ -129,7 +132,8 @@ bench-report:
 ##   refresh       export that tree's commits to patches/BASE. An unchanged hunk keeps its
 ##                 line numbers, unless EXACT=1
 ##   carry         take a change in mainline's series, since the commit FROM (HEAD), to
-##                 the other bases; it stops at a conflict, and goes on when run again
+##                 the other bases; it stops at a conflict, and goes on when run again.
+##                 A new feature of the tool stays behind, unless TAKE has its number
 ##   drift         how the backports differ from mainline's series; BASE, TOPIC narrow it
 ##   renumber      give each patch the same file name on every base, as refresh does
 ##   clean         delete what has been fetched and built
@@ -156,6 +160,7 @@ clean:
 ##
 ## Variables
 ##   BASE=6.1|6.12|7.3      the kernel to patch (6.12)
+##   TOOL_BASE=7.3          give the guest this base's perf (BASE's)
 ##   ARCH=x86_64|arm64      the guest's architecture (x86_64)
 ##   PMU=intel|amd|hybrid   give the x86-64 guest these counters, in a QEMU that is built
 ##                          for it; intel-v2 and amd-v1 are older ones. For bench, in

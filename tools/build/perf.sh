@@ -1,12 +1,13 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Print a folder with FLAVOUR's perf, laid out as the guest's root.
+# perf.sh CHANGES: only see that perf builds with the files in CHANGES; see recheck.sh.
 # shellcheck source=tools/build/lib.sh
 . "$(dirname "$0")/lib.sh"
 one_target
 
 source=$("$BUILD/source.sh")
-changes=$("$BUILD/apply.sh" "$source")/perf
+changes=${1:-$("$BUILD/apply.sh" "$source")/perf}
 userspace=$("$BUILD/sysroot.sh")
 sysroot=$userspace/sysroot
 
@@ -27,8 +28,19 @@ compile() {
 		"${quick[@]}" WERROR="$werror" PKG_CONFIG=pkgconf prefix=/usr \
 		PYTHON=python3 PYTHON_CONFIG="$sysroot/usr/bin/$TRIPLET-python3-config" \
 		NO_{DEMANGLE,JEVENTS,LIBBPF,LIBPERL,LIBUNWIND,LIBLLVM,JVMTI,RUST,SHELLCHECK}=1 \
-		"$objects/perf"
+		"$@" "$objects/perf"
 }
+
+if [ $# != 0 ]; then
+	name=steps-${source##*/}
+	lock "$name"
+	cd "$("$BUILD/worktree.sh" "$source" "$changes" "$name")"
+	objects=$PWD/build-${userspace##*/}
+	install "$BUILD/recheck.sh" .
+	incremental "$objects" logged "steps-$BASE-$ARCH" compile RECHECK="${RECHECK:-}" \
+		CC="$PWD/recheck.sh $TRIPLET-gcc --sysroot=$sysroot"
+	exit
+fi
 
 build() {
 	local name=perf-$FLAVOUR-${source##*/} libexec=$1/usr/libexec/perf-core

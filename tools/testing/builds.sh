@@ -3,6 +3,7 @@
 # make test-builds: the series applies to each of Debian's point releases, builds
 # after each of its patches and in configs that the guests do not have, and works
 # after each topic, from a user's own source, as a package, installed and as posted.
+# Mainline's perf also builds on each Debian that has one of the older kernels.
 # shellcheck source=tools/testing/lib.sh
 . "$(dirname "$0")/lib.sh"
 # shellcheck source=tools/build/kbuild.sh
@@ -10,8 +11,12 @@
 # shellcheck source=tools/series/topics.sh
 . "$TOP/tools/series/topics.sh"
 
-# The topic that completes the feature
-CORE=5
+unset TOOL_BASE
+# The topic that completes the feature, and the one that no other needs
+CORE=$(find_topic periods | cut -d- -f1)
+OPTIONAL=$(find_topic scripts)
+# The files that no build reads
+NOT_BUILT='(^|/)Documentation/|^tools/perf/(tests/(shell/|attr/|attr\.py)|scripts/python/(bin/|[^/]*\.py$))'
 
 quietly() {
 	"$@" >/dev/null
@@ -22,18 +27,49 @@ touched() {
 	sed -n 's,^+++ b/\([^\t]*\).*,\1,p' "$1" | grep -E "$2" || true
 }
 
+# built_files PATCH...: those of their files that go into the kernel or perf
+built_files() {
+	touched_files /dev/null "$@" | grep -Ev "$NOT_BUILT" || true
+}
+
+# step TARGET CHANGES COMMAND...: build TARGET, unless it has built with these files before.
+# RECHECK is on if its objects are those of the last step, and still have the right symbols.
+step() {
+	local passed reusable=$SCRATCH/reusable/$1
+
+	passed=$CACHE/steps/$1-${source##*/}-$(digest_dirs "$2" "$BUILD" "$TOP/kernel")
+	[ ! -e "$passed" ] || return 0
+	RECHECK=$([ ! -e "$reusable" ] || echo 1) "${@:3}" || return
+	mkdir -p "${passed%/*}" "${reusable%/*}" && touch "$passed" "$reusable"
+}
+
+# changes_symbols PATCH: it may change those of a file that it leaves alone, by way of
+# the config, the compiler's flags, a macro or a call in an inline function.
+changes_symbols() {
+	awk '/^diff --git / { header = /\.h$/; found += /Kconfig|\/Makefile\.[a-z]*$/ }
+	     /^new file / { header = 0 }
+	     header && /^-#[ \t]*define|^[-+]\t.*[[:alnum:]_]\(/ && !/^.\t+ ?\/?\*/ { found++ }
+	     END { exit !found }' "$1"
+}
+
 # The guest's kernel, in a tree of its own so that the next guest need not wait for a rebuild.
-links() (
+link_kernel() (
 	one_target
-	source=$("$BUILD/source.sh") && changes=$("$BUILD/apply.sh" "$source")/kernel || exit
 	name=link-${source##*/} objects=build-$ARCH
 	lock "$name"
 	stage "linking the $BASE kernel ($ARCH)"
-	cd "$("$BUILD/worktree.sh" "$source" "$changes" "$name")" &&
+	cd "$("$BUILD/worktree.sh" "$source" "$1" "$name")" && install "$BUILD/recheck.sh" . &&
 		incremental "$objects" logged "link-$BASE-$ARCH" \
 			configure "$objects" "$TOP"/kernel/{guest,"$ARCH"}.config &&
-		incremental "$objects" logged "link-$BASE-$ARCH" kbuild "$objects" vmlinux
+		incremental "$objects" logged "link-$BASE-$ARCH" kbuild "$objects" \
+			CC="$PWD/recheck.sh $TRIPLET-gcc" RECHECK="$RECHECK" vmlinux
 )
+
+links() {
+	local changes
+
+	changes=$("$BUILD/apply.sh" "$source")/kernel && step "$ARCH" "$changes" link_kernel "$changes"
+}
 
 # compiles FILE...: each of them, for the first architecture that has it, starting with ARCH.
 compiles() {
@@ -53,15 +89,22 @@ compiles() {
 	[ ${#left[@]} = 0 ]
 }
 
-# Any file may depend on a header, a makefile or a Kconfig, so those take a whole kernel.
+# builds_at PATCH TREE: apply it there, and build what it changes. Any file may depend on a
+# header, a makefile or a Kconfig, so those take a whole kernel.
 builds_at() {
-	local files shared
+	local built files shared
 
-	[ -z "$(touched "$1" '^tools/')" ] || ARCH=x86_64 quietly "$BUILD/perf.sh" || return
+	GIT_DIR=none plain_git -C "$2" apply <"$1" || return
+	! changes_symbols "$1" || rm -rf "$SCRATCH/reusable"
+	built=$(built_files "$1")
+	! grep -q '^tools/' <<<"$built" || ARCH=x86_64 step perf "$2/tools" "$BUILD/perf.sh" "$2" || return
+
 	mapfile -t files < <(touched "$1" '\.c$' | grep -v '^tools/')
+	if ! shared=$(grep -Ev '^(tools/|$)|\.c$' <<<"$built"); then
+		C_FILES=${files[*]} compiles "${files[@]}"
+		return
+	fi
 	compiles "${files[@]}" || return
-
-	shared=$(touched "$1" . | grep -Ev '^(tools|Documentation)/|\.c$') || return 0
 	if [ -n "$(touched "$1" '^arch/x86/')" ]; then
 		ARCH=x86_64 links || return
 		[[ $shared = *arm* ]] || return 0
@@ -70,13 +113,26 @@ builds_at() {
 }
 
 patches() {
-	local patch
+	local patch source tree=$SCRATCH/steps-$BASE all=("${PATCHES:-$TOP/patches}/$BASE"/*.patch)
 
+	source=$("$BUILD/source.sh")
+	touched_files "${all[@]}" | sparse_base "$source" "$tree"
+	rm -rf "$tree/.git" "$SCRATCH/reusable"
 	mkdir "$SCRATCH/$BASE"
-	for patch in "${PATCHES:-$TOP/patches}/$BASE"/*.patch; do
+	for patch in "${all[@]}"; do
 		cp "$patch" "$SCRATCH/$BASE"
-		PATCHES=$SCRATCH check "$BASE builds at ${patch##*/}" builds_at "$patch"
+		PATCHES=$SCRATCH check "$BASE builds at ${patch##*/}" builds_at "$patch" "$tree"
 	done
+}
+
+optional() {
+	local folder=$SCRATCH/optional/$BASE
+
+	mkdir -p "$folder"
+	cp "${PATCHES:-$TOP/patches}/$BASE"/*.patch "$folder"
+	topic_patches "$folder" "$OPTIONAL" | xargs -rd '\n' rm
+	PATCHES=${folder%/*} ARCH=x86_64 \
+		check "$BASE applies, and perf builds, without topic $OPTIONAL" quietly "$BUILD/perf.sh"
 }
 
 # The kernel's changed files are compiled, and all of perf.
@@ -108,45 +164,58 @@ run_selftests() {
 	[ ${#programs[@]} = 0 ] || PARTS=selftests suite "$1" "$VM/run.sh" "$(each "${programs[@]}")"
 }
 
-# Before the tool follows threads, it still records a group of the first one.
-plain_group() {
-	"$VM/run.sh" "perf record -q -c 10 -e '{page-faults,minor-faults}:S' ls -R /usr >/dev/null &&
-		perf script -F event | grep -c minor-faults >/dev/null"
+# added_tests PATCH...: the names of the tests that they add to perf test. A script has its
+# name in its first comment.
+added_tests() {
+	awk '/^diff --git / { file = $NF; new = 0 }
+	     /^new file / { new = file ~ /^b\/tools\/perf\/tests\/(shell\/[^\/]*\.sh|[^\/]*\.c)$/ }
+	     new && file ~ /sh$/ && !/SPDX/ && sub(/^\+# +/, "") { sub(/ *\(exclusive\)/, ""); print; new = 0 }
+	     new && /^\+(\t\.desc = |DEFINE_SUITE[A-Z_]*\()"/ { split($0, part, "\""); print part[2] }
+	' /dev/null "$@"
 }
 
-demo() {
-	"$VM/run.sh" '/opt/bench/demo.sh counts &>log || { cat log; false; }'
+# tool_works TOPIC PATCH...: in one guest, it records a group, which before CORE is only
+# that of the first thread, and passes the tests that the patches add.
+tool_works() {
+	local names command='/opt/bench/demo.sh counts'
+
+	(($1 >= CORE)) || command="perf record -q -c 10 -e '{page-faults,minor-faults}:S' ls -R /usr &&
+		perf script -F event | grep -c minor-faults"
+	command="{ $command; } &>log || { tail -n 40 log; exit 1; }; echo 'ok - perf records a group'"
+	mapfile -t names < <(added_tests "${@:2}")
+	[ ${#names[@]} = 0 ] || command+="; /opt/perf/added_tests.sh ${names[*]@Q}"
+	PARTS="tool bench perf" ICOUNT=0 "$VM/run.sh" "$command"
 }
 
-# Each prefix of the topics, or the one that ends with TOPIC. On arm64 unless
-# ARCH says otherwise, because that has a PMU. A topic of the tool leaves the
-# kernel as it was, and the selftests are not run on it again.
+# Each prefix of the topics, or the one that ends with TOPIC. On arm64 unless ARCH says
+# otherwise, because that has a PMU. What a topic leaves as it was is not tested again,
+# and the whole series is left to make test and test-rest.
 prefixes() {
-	local topic on programs numbers patches series=${PATCHES:-$TOP/patches}/$BASE
+	local topic on built programs numbers own all series=${PATCHES:-$TOP/patches}/$BASE
 	local -x ARCH=${ARCH:-arm64} PATCHES
 
 	for topic in $last_topics; do
+		[[ -n ${TOPIC:-} || $topic != "${last_topics##*$'\n'}" ]] || continue
 		on="$BASE $ARCH up to topic $topic" PATCHES=$SCRATCH/up-to-$topic
-		mkdir -p "$PATCHES/$BASE"
 		mapfile -t numbers < <(seq "$topic")
-		topic_patches "$series" "${numbers[@]}" | xargs -d '\n' cp -t "$PATCHES/$BASE"
-		mapfile -t patches < <(topic_patches "$series" "$topic")
+		mapfile -t all < <(topic_patches "$series" "${numbers[@]}")
+		mapfile -t own < <(topic_patches "$series" "$topic")
+		mkdir -p "$PATCHES/$BASE"
+		cp "${all[@]}" "$PATCHES/$BASE"
+		built=$(built_files "${own[@]}")
 
-		if [ -n "${TOPIC:-}" ] || touched_files /dev/null "${patches[@]}" | quietly grep -v '^tools/'; then
-			mapfile -t programs < <(topic_files "${numbers[@]}" | sed -n 's/\.c$//p')
+		if [ -n "${TOPIC:-}" ] || grep -Eqv '^(tools/|$)' <<<"$built"; then
+			mapfile -t programs < <(topic_selftests "${numbers[@]}" | sed 's/\.c$//')
 			ICOUNT=0 run_selftests "selftests, $on" '(?!hw)' "${programs[@]}"
 			if [ "$ARCH" = arm64 ]; then
 				run_selftests "PMU selftests, $on" 'hw(?!_race)' "${programs[@]}"
 				ICOUNT=0 run_selftests "PMU races, $on" hw_race "${programs[@]}"
 			fi
 		fi
-		if ((topic >= CORE)); then
-			ICOUNT=0 check "demo, $on" demo
-		elif ((topic == CORE - 1)); then
-			ICOUNT=0 check "perf records a group, $on" plain_group
-		else
-			PARTS='' check "boots, $on" "$VM/run.sh" true
-		fi
+		# Until a topic changes it, perf is the stock one.
+		grep -q '^tools/' <<<"$(built_files "${all[@]}")" || continue
+		[ -z "${TOPIC:-}$built$(added_tests "${own[@]}")" ] ||
+			suite "perf, $on" tool_works "$topic" "${all[@]}"
 	done
 }
 
@@ -188,6 +257,29 @@ perf_installs() (
 
 installed() {
 	PREFIX=$SCRATCH/prefix-$BASE check "$BASE perf installs and passes a unit test" perf_installs
+}
+
+# installs_on SUITE: make install-perf, in a new root of that Debian which has only make.
+# shellcheck disable=SC2016  # for mmdebstrap's shell
+installs_on() {
+	local mirror copy=$SCRATCH/$1/series
+
+	mirror=$(ARCH=x86_64 "$BUILD/apt.sh" get indextargets --format '$(REPO_URI)' 'Label: Debian') || return
+	mkdir -p "$copy" && cp -r "$TOP"/{Makefile,tools} "$copy" &&
+		cp -rL "${PATCHES:-$TOP/patches}/" "$copy/patches" && tar -cf "$copy.tar" -C "$copy/.." series &&
+		apt-config dump Acquire >"$copy.conf" || return
+	logged "debian-$1" clean_env mmdebstrap --variant=apt --include=make,ca-certificates \
+		--aptopt="$copy.conf" --customize-hook="tar-in $copy.tar /" \
+		--customize-hook='chroot "$1" env -u APT_CONFIG HOME=/root make -C /series install-perf'" \
+			PREFIX=/opt/perf BASE=$BASE RELEASE=${RELEASE:-} JOBS=$JOBS" \
+		--customize-hook='chroot "$1" /opt/perf/bin/perf test "Periods do not wrap" 2>&1 |
+			grep "wrap .*: Ok$"' "$1" /dev/null "${mirror%%$'\n'*}"
+}
+
+debian() {
+	[[ $BASE = "$NEWEST" && -z ${KERNEL_SRC:-} ]] || return 0
+	check "$BASE perf installs on Debian 12" installs_on bookworm
+	check "$BASE perf installs on Debian 13" installs_on trixie
 }
 
 listing() {
@@ -254,7 +346,7 @@ mbox() {
 	done
 }
 
-choose_suites releases patches prefixes configs own deb installed mbox
+choose_suites releases patches prefixes optional configs own deb installed debian mbox
 last_topics=$(chosen_topics | cut -d- -f1)
 for name in $SUITES; do
 	for base in $(chosen_bases); do

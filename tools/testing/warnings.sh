@@ -4,7 +4,7 @@
 # that ARCH's guest has, or 32-bit Arm would. Use W=1 and sparse, before and after
 # the series, and fail on an error or a warning that is new. Each file is named in
 # a line "# compiled FILE". With PLAIN=1, compile them only once, as a build would, and
-# fail on any warning.
+# fail on any warning. C_FILES, if set, lists the only ones to compile.
 # shellcheck source=tools/build/lib.sh
 . "$(dirname "$0")/../build/lib.sh"
 # shellcheck source=tools/build/kbuild.sh
@@ -21,6 +21,7 @@ checks=(W=1 C=2 CF=-D__typeof_unqual__=__typeof__)
 fragments=("$TOP"/kernel/{guest,"$target"}.config)
 series=$(FLAVOUR=patched "$BUILD/apply.sh" "$source")/kernel
 mapfile -t changed < <(find "$series" -name '*.c' -printf '%P\n' | sort)
+[ -z "${C_FILES:-}" ] || read -ra changed <<<"$C_FILES"
 
 # is_configured FILE: whether its folder's makefile lists it. Kbuild would compile it anyway.
 # shellcheck disable=SC2016  # for make
