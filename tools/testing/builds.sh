@@ -267,10 +267,11 @@ installs_on() {
 	mirror=$(ARCH=x86_64 "$BUILD/apt.sh" get indextargets --format '$(REPO_URI)' 'Label: Debian') || return
 	mkdir -p "$copy" && cp -r "$TOP"/{Makefile,tools} "$copy" &&
 		cp -rL "${PATCHES:-$TOP/patches}/" "$copy/patches" && tar -cf "$copy.tar" -C "$copy/.." series &&
-		apt-config dump Acquire >"$copy.conf" || return
-	logged "debian-$1" clean_env mmdebstrap --variant=apt --include=make,ca-certificates \
+		apt-config dump Acquire::http Acquire::https >"$copy.conf" || return
+	logged "debian-$1" mmdebstrap --variant=apt --include=make,ca-certificates \
 		--aptopt="$copy.conf" --customize-hook="tar-in $copy.tar /" \
-		--customize-hook='chroot "$1" env -u APT_CONFIG HOME=/root make -C /series install-perf'" \
+		--customize-hook='chroot "$1" env -i PATH=/usr/sbin:/usr/bin HOME=/root \
+			${http_proxy:+http_proxy="$http_proxy"} make -C /series install-perf'" \
 			PREFIX=/opt/perf BASE=$BASE RELEASE=${RELEASE:-} JOBS=$JOBS" \
 		--customize-hook='chroot "$1" /opt/perf/bin/perf test "Periods do not wrap" 2>&1 |
 			grep "wrap .*: Ok$"' "$1" /dev/null "${mirror%%$'\n'*}"
