@@ -279,8 +279,8 @@ installs_on() {
 
 debian() {
 	[[ $BASE = "$NEWEST" && -z ${KERNEL_SRC:-} ]] || return 0
-	check "$BASE perf installs on Debian 12" installs_on bookworm
 	check "$BASE perf installs on Debian 13" installs_on trixie
+	check "$BASE perf installs on Debian 12" installs_on bookworm
 }
 
 listing() {
