@@ -46,7 +46,7 @@ fuzz_series() (
 	instrument Build '' fuzz builtin-{inject,report,script}
 	instrument util/Build -fsanitize-coverage=trace-pc \
 		data-compat evsel flat-header sample-{delta,flatten} session synthetic-events \
-		task-life text-table totals{,-marks,-table,-tasks} values window{,-stream}
+		task-life text-table totals{,-columns,-display,-marks,-running,-table,-thread} data-encoding stream-table window{,-stream}
 	instrument util/Build '' hist-ratio ratio{,-column}
 
 	plain_git add --force .

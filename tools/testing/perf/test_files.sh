@@ -122,6 +122,14 @@ survives() {
 	lacks '[0-9]\{12\}' "$1.out"
 }
 
+plain_inject_keeps_build_ids() {
+	export HOME=$WORK
+	record_pipe piped workload touch 300
+	"$PERF" inject --buildid-all -i - -o ids.data < <(cat piped.data)
+	same "$("$PERF" buildid-list -i "$(command -v workload)")" \
+		"$("$PERF" buildid-list -i ids.data | awk '/workload/ { print $1 }')"
+}
+
 damaged_counts() {
 	refile set-count 0xfffffffffffffff0 <demo.data >huge.data
 	survives huge 'out of range'
@@ -147,4 +155,4 @@ run_tests stock_group stock_cpu_wide stock_lone_event_is_now_right mainline_styl
 	mainline_style_tid_reuse mainline_style_tid_reuse_without_forks \
 	mainline_style_exec_by_a_thread short_group old_reader_misreads flatten \
 	flatten_through_pipes plain_inject_of_a_compressed_directory plain_inject_of_a_saved_pipe \
-	damaged_counts damaged_group_size truncated
+	plain_inject_keeps_build_ids damaged_counts damaged_group_size truncated
