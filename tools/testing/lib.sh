@@ -64,16 +64,17 @@ choose_suites() {
 }
 
 # checkpatch --patch|--file FILE...: that of the tree $source.
-# MAINTAINERS covers the new files already. Inside a git repository, checkpatch
-# would take a committed patch for a source file. Two complaints cannot be met:
-# the names of the C library, Python and QEMU are theirs, and perf test takes line 2 for
-# a script's title.
+# MAINTAINERS covers the new files already, and no tree here has the commits that a
+# Fixes: names. Inside a git repository, checkpatch would take a committed patch for a
+# source file. Two complaints cannot be met: the names of the C library, Python and QEMU
+# are theirs, and perf test takes line 2 for a script's title.
 # shellcheck disable=SC2154
 checkpatch() {
 	{
 		printf '%s\0' "${@:2}" | GIT_DIR=none xargs -0 -n 8 -P "$JOBS" \
 			"$source/scripts/checkpatch.pl" --root="$source" --quiet --terse --no-summary \
-			--show-types --strict --no-signoff --ignore=FILE_PATH_CHANGES "$1" 2>&1 || true
+			--show-types --strict --no-signoff \
+			--ignore=FILE_PATH_CHANGES,UNKNOWN_COMMIT_ID "$1" 2>&1 || true
 	} | awk '/^tools\/vm\/pmu\/.*CamelCase: <(CPU|TCG|Disas|Error)/ { next }
 		 !/CamelCase: <(PRI[dux]64|_?Py[A-Za-z_]*)>|:SPDX_LICENSE_TAG:.* line 2/ { print; found = 1 }
 		 END { exit found }'
