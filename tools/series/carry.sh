@@ -84,7 +84,8 @@ pick_or_stop() {
 		if ! in_tree cherry-pick --no-commit "$1" &>"$SCRATCH/log"; then
 			[ -n "$(unmerged)" ] || die "$BASE, '$subject': $(<"$SCRATCH/log")"
 			echo "${@:2}" >"$state/left"
-			stop "there is a conflict in" "$(unmerged)"
+			stop "there is a conflict, on applying \"$(in_tree show --no-patch --format=%s "$1")\", in" \
+				"$(unmerged)"
 		fi
 		shift
 	done

@@ -144,6 +144,7 @@ deliver() {
 stage "applying the series, the selftests and the documentation to ${source##*/}"
 {
 	touched_files "${patches[@]}"
+	echo .gitattributes # for the names of functions in the hunks' headers
 	printf '%s\n' "${SELFTESTS%/*}/Makefile" "$SELFTESTS"/{.gitignore,Makefile,config} "${docs%/*}/index.rst"
 } | sparse_base "$source" .
 

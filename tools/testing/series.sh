@@ -376,7 +376,7 @@ two_digits() {
 
 carry_stops() {
 	amend 'Add a feature' c 's/a feature/two features/'
-	fails "6.1, 'Add a feature': there is a conflict" make carry
+	fails "6.1, 'Add a feature': there is a conflict, on applying" make carry
 	unchanged patches/6.1
 	fails 'not added yet' make carry
 	plain_git -C linux-6.1-carry add c

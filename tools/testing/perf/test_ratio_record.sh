@@ -148,7 +148,7 @@ in_each_file_of_switch_output() {
 	record switch --switch-output=50K -m 8 --ratio $RATE "${PROGRAM[@]}"
 	for file in switch.data.*; do
 		"$PERF" report -i "$file" --stdio --kallsyms /dev/null >switch.out 2>&1
-		grep -q 'has no samples' switch.out || grep -q '95% interval' switch.out
+		grep -q 'has no samples\|95% interval' switch.out || { cat switch.out && false; }
 		files=$((files + 1))
 	done
 	holds "$files > 1"

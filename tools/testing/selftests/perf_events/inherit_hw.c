@@ -245,6 +245,9 @@ TEST_F(inherit, multiplexing_keeps_the_period)
 	expect_multiplexed(_metadata, self, fault_sampler(3));
 }
 
+/* A switch starts the thread's time first, and may then add its events one by one. */
+#define SWITCH_NS	20000
+
 static bool is_near(__u64 value, __u64 truth)
 {
 	return llabs((__s64)(value - truth)) <= truth / 20;
@@ -272,7 +275,8 @@ TEST_F(inherit, multiplexing_shows_in_own_times)
 		EXPECT_LT(group.running, group.enabled);
 		EXPECT_TRUE(is_near(group.running, group.member[4].value))
 			TH_LOG("ran for %llu ns, not %llu", group.running, group.member[4].value);
-		EXPECT_TRUE(is_near(group.enabled, always))
+		EXPECT_TRUE(is_near(group.enabled, always) ||
+			    group.enabled - always <= w->count[0] * SWITCH_NS)
 			TH_LOG("enabled for %llu ns, not %llu", group.enabled, always);
 	}
 }
