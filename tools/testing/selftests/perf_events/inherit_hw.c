@@ -245,8 +245,8 @@ TEST_F(inherit, multiplexing_keeps_the_period)
 	expect_multiplexed(_metadata, self, fault_sampler(3));
 }
 
-/* A switch starts the thread's time first, and may then add its events one by one. */
-#define SWITCH_NS	20000
+/* A slow switch starts the thread's time first, and then adds its events one by one. */
+#define SLOW_SWITCH_NS	20000
 
 static bool is_near(__u64 value, __u64 truth)
 {
@@ -257,11 +257,14 @@ static bool is_near(__u64 value, __u64 truth)
 TEST_F(inherit, multiplexing_shows_in_own_times)
 {
 	struct perf_event_attr attr = cycles_sampler(HW_PERIOD);
+	long mark = fast_switches();
 	struct worker *w;
 	struct record *r;
+	__u64 switch_ns;
 
 	attr.read_format |= FORMAT_TIMES;
 	expect_multiplexed(_metadata, self, attr);
+	switch_ns = fast_switches() == mark ? SLOW_SWITCH_NS : 0;
 	for_each_child(w, &self->team) {
 		struct counts group = {};
 		__u64 always = 0;
@@ -276,7 +279,7 @@ TEST_F(inherit, multiplexing_shows_in_own_times)
 		EXPECT_TRUE(is_near(group.running, group.member[4].value))
 			TH_LOG("ran for %llu ns, not %llu", group.running, group.member[4].value);
 		EXPECT_TRUE(is_near(group.enabled, always) ||
-			    group.enabled - always <= w->count[0] * SWITCH_NS)
+			    group.enabled - always <= w->count[0] * switch_ns)
 			TH_LOG("enabled for %llu ns, not %llu", group.enabled, always);
 	}
 }
