@@ -154,15 +154,19 @@ command_that_is_setuid() {
 	marked command setuid
 }
 
-# With -s the events are opened once for all CPUs, so they start at one moment.
+# With -s the events are opened once for all CPUs, so they start at one moment. Only the naps
+# show perf that the thread is not in a fork(): on a busy host it has next to no user time.
 attach_to_a_thread_that_hops_between_cpus() {
 	local hopper
 
 	python3 -c '
-import os
+import os, time
 while True:
-    for cpu in range(os.cpu_count()):
-        os.sched_setaffinity(0, [cpu])' &
+    nap = time.monotonic() + 0.04
+    while time.monotonic() < nap:
+        for cpu in range(os.cpu_count()):
+            os.sched_setaffinity(0, [cpu])
+    time.sleep(0.02)' &
 	hopper=$!
 	record hops -v -s -c 100000000 -e task-clock,cs -p "$hopper" sleep 0.1 || kill "$hopper"
 	kill "$hopper"
