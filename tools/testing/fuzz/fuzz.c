@@ -227,6 +227,15 @@ static void print_totals(void)
 	if (totals__finish(&totals))
 		return;
 
+#ifdef HAVE_TOTALS_TREE
+	if (random() % 3 == 0)
+		opts.by = TOTALS_BY_TREE;
+	opts.sort = random() % 2 ? "sampled,tasks,comm" : NULL;
+	opts.fold_names = (opts.by == TOTALS_BY_COMM || opts.by == TOTALS_BY_TID) && random() % 2;
+	opts.human = random() % 2;
+	opts.json = random() % 3 == 0;
+#endif
+
 	if (random() % 2)
 		totals_table__fprintf(&totals, &opts, sink);
 	else

@@ -36,6 +36,12 @@ record live 'touch 100 < <(sleep 600)' -e "$group"
 record window spin --window 200000 -c 2000000 -e '{cpu-clock,page-faults,minor-faults}:S'
 record ratio 'demo 10' --ratio minor-faults/page-faults
 record mixed 'demo 10' -e '{page-faults/call-graph=fp/,minor-faults}:S' -e minor-faults -R
+# Only mainline's perf has these.
+newer=()
+if perf record -h 2>&1 | grep -q -e --cmdlines; then
+	record lines 'touch 100 < <(sleep 0.5)' --cmdlines -e "$group"
+	newer=('report --totals-by tree --json')
+fi
 
 mkdir corpus
 if ./sanitized fuzz "$seed" "$(((3 * seconds + 3) / 4))" ./*.seed 2>log; then
@@ -47,7 +53,8 @@ fi
 
 commands=('report -T --stdio -s pid' 'report -D' 'script -F tid,period,event,metric'
 	'inject --flatten-groups -o flat' 'report --totals-by pid -t ,'
-	'report --stdio --ratio minor-faults/page-faults -s pid' 'report --stdio -s ratio,sym')
+	'report --stdio --ratio minor-faults/page-faults -s pid' 'report --stdio -s ratio,sym'
+	"${newer[@]}")
 inputs=(corpus/*)
 RANDOM=$seed
 

@@ -43,10 +43,12 @@ fuzz_series() (
 	[ ! -e "$source/tools/perf/util/sample.c" ] || echo 'CFLAGS_fuzz.o += -DHAVE_SAMPLE_EXIT' >>Build
 	! grep -qs 'struct evsel \*evsel;' "$source/tools/perf/util/sample.h" ||
 		echo 'CFLAGS_fuzz.o += -DHAVE_SAMPLE_EVSEL' >>Build
+	[ ! -e util/totals-tree.c ] || echo 'CFLAGS_fuzz.o += -DHAVE_TOTALS_TREE' >>Build
 	instrument Build '' fuzz builtin-{inject,report,script}
 	instrument util/Build -fsanitize-coverage=trace-pc \
 		data-compat evsel flat-header sample-{delta,flatten} session synthetic-events \
-		task-life text-table totals{,-columns,-display,-marks,-running,-table,-thread} data-encoding stream-table window{,-stream}
+		task-life text-table data-encoding stream-table window{,-stream} \
+		totals{,-cmdline,-columns,-display,-exec,-fold,-json,-marks,-rows,-running,-sort,-table,-thread,-tree}
 	instrument util/Build '' hist-ratio ratio{,-column}
 
 	plain_git add --force .

@@ -8,6 +8,7 @@
 # An emulated compilation takes a second on x86-64, and longer on arm64.
 [ "$(uname -m)" = x86_64 ] || : "${FILES:=16}"
 : "${FILES:=200}"
+WRAPPED=8
 EVENTS='{task-clock,minor-faults,context-switches}:S'
 
 # getrusage() also counts the page or two that an exec fills with its arguments.
@@ -31,6 +32,40 @@ parallel_build_by_command() {
 	same "$FILES" "$(awk '$1 == "gcc" { print $2 }' build.table)"
 	same '- 0 0 0' "$(summary remainder <build.table)"
 	same none "$(marks <build.table)"
+}
+
+# Each object is made by a script that takes faults of its own, notes how many /proc has
+# charged it with, and executes gcc. rusage notes those of all that, with cc1 and as.
+# shellcheck disable=SC2016  # for that script
+build_through_wrappers() {
+	local i objects=() tasks counted truth
+
+	printf '%s\n' '#!/bin/bash' 'printf -v text %2000000s' 'read -ra stat </proc/$$/stat' \
+		'echo "${stat[9]}" >>wrapper.truth' 'exec gcc "$@"' >wrapper
+	chmod +x wrapper
+	for ((i = 0; i < WRAPPED; i++)); do
+		echo "int w$i(int x) { return $i * x; }" >"w$i.c"
+		objects+=("w$i.o")
+	done
+	"$PERF" record -B -N --no-bpf-event -o wrapped.data -s -F 100 -e "$EVENTS" \
+		make -s -j4 CC='rusage steps.truth ./wrapper' "${objects[@]}"
+
+	totals_by comm wrapped | tee wrapped.table
+	read -r _ tasks _ counted _ < <(grep '^wrapper ' wrapped.table)
+	truth=$(awk '{ n += $1 } END { print n }' wrapper.truth)
+	same "$WRAPPED" "$tasks"
+	holds "$counted > $truth - 40 * WRAPPED && $counted < $truth + 40 * WRAPPED && $truth > 500 * WRAPPED"
+	same "$WRAPPED" "$(awk '$1 == "gcc" { print $2 }' wrapped.table)"
+	same none "$(marks <wrapped.table)"
+	is_backport || subtrees_of_the_wrappers
+}
+
+# getrusage() has a page or two more for each of the four execs.
+subtrees_of_the_wrappers() {
+	totals_by tree wrapped -t , | tee wrapped.csv
+	same "$WRAPPED" "$(paste <(cut -d' ' -f2 steps.truth | sort -n) \
+		<(awk -F, '$4 == "wrapper -> gcc" && $3 == 2 { print $9 }' wrapped.csv | sort -n) |
+		awk '$1 - $2 >= 4 && $1 - $2 <= 8' | wc -l)"
 }
 
 # Each of four connections, which go to a worker each, stores ever new keys.
@@ -101,6 +136,8 @@ server_under_load_by_thread() {
 	same "$(join <(gain before.faults after.faults) <(gain before.switches after.switches))" \
 		"$(awk '$3 == "mc-worker" { print $2, $6, $7 }' server.table | sort)"
 	same '- 0 0 0' "$(summary remainder <server.table)"
+	is_backport || same "- 4 $(gain before.switches after.switches | awk '{ n += $2 } END { print n }')" \
+		"$(totals_by tid server --fold-names | awk '$3 == "mc-worker" { print $2, $4, $7 }')"
 
 	# Once more with no pause, and the server outlives that too.
 	snapshot before
@@ -114,4 +151,4 @@ server_under_load_by_thread() {
 	serve
 }
 
-run_tests parallel_build_by_command server_under_load_by_thread
+run_tests parallel_build_by_command build_through_wrappers server_under_load_by_thread

@@ -160,9 +160,9 @@ wrong_requests() {
 		refuses "can't take $option" report -i demo.data --totals-by comm "$option"
 	done
 	totals_by comm demo -n 2>&1 >/dev/null | grep 'ignores --show-nr-samples'
-	refuses 'takes comm, pid or tid' report -i demo.data --totals-by dso
+	refuses 'takes comm, pid' report -i demo.data --totals-by dso
 	refuses "can't take --time" report -i demo.data --totals-by comm --time 10%/1
-	refuses "can't take --sort" report -i demo.data --totals-by comm --sort minor-faults
+	refuses "can't take .*--fields" report -i demo.data --totals-by comm --fields comm
 	refuses "can't be used together" report -i demo.data --totals-by comm -T
 	record_group bare workload touch
 	refuses 'perf record -s' report -i bare.data --totals-by comm

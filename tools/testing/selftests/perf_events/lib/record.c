@@ -144,6 +144,17 @@ static void take_sample(struct cursor *c, const struct perf_event_attr *attr, st
 		take_raw(c, r);
 }
 
+/* A name, padded to 8 bytes, and then counts that have only values and ids. */
+static void take_command(struct cursor *c, struct record *r)
+{
+	size_t len = strnlen(c->pos, c->left);
+	const char *comm = take(c, len / 8 * 8 + 8);
+
+	if (comm && len < sizeof(r->body.comm))
+		memcpy(r->body.comm, comm, len);
+	take_counts(c, PERF_FORMAT_GROUP | PERF_FORMAT_ID, &r->counts);
+}
+
 static void take_side_band(struct cursor *c, const struct perf_event_attr *attr, struct record *r)
 {
 	__u64 trailer = attr->sample_id_all ? attr->sample_type & TRAILER_FIELDS : 0;
@@ -153,6 +164,11 @@ static void take_side_band(struct cursor *c, const struct perf_event_attr *attr,
 		r->body.pid = take_u32(c);
 		r->body.tid = take_u32(c);
 		take_counts(c, attr->read_format, &r->counts);
+		break;
+	case PERF_RECORD_COMM:
+		r->body.pid = take_u32(c);
+		r->body.tid = take_u32(c);
+		take_command(c, r);
 		break;
 	case PERF_RECORD_THROTTLE:
 	case PERF_RECORD_UNTHROTTLE:

@@ -35,12 +35,13 @@ struct record {
 	__u64 stream_id;
 	__u32 cpu;
 
-	/* From the body of a READ, THROTTLE, UNTHROTTLE or LOST record. */
+	/* From the body of a READ, COMM, THROTTLE, UNTHROTTLE or LOST record. */
 	struct {
 		__u32 pid, tid;
 		__u64 id;
 		__u64 stream_id;
 		__u64 lost;
+		char comm[16];
 	} body;
 
 	__u64 ip;
