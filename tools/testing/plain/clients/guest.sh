@@ -82,7 +82,8 @@ instructions=PAPI_TOT_INS cycles=PAPI_TOT_CYC nr_cycles=402e6
 others=(PAPI_{L1_DCM,L1_ICM,L2_DCM,BR_MSP,BR_INS,LD_INS,SR_INS})
 if [ "$HOSTTYPE" = x86_64 ]; then
 	instructions=perf::INSTRUCTIONS:u cycles=perf::CYCLES nr_cycles=403.6e6
-	others=(perf::{BRANCHES,BRANCH-MISSES,CACHE-MISSES,CACHE-REFERENCES}:{u,k})
+	# The emulated counters have few events, but PAPI takes each name for another.
+	others=(perf::{BRANCHES,BRANCH-INSTRUCTIONS,PERF_COUNT_HW_BRANCH_INSTRUCTIONS,CPU-CYCLES}:{u,k})
 fi
 
 client papi/overflow "overflows=80 $instructions=402e6~0.2 $cycles=$nr_cycles~0.2" \
