@@ -9,7 +9,7 @@ export ICOUNT=1 NMI=0
 
 # "windows" is the other name of "ratios".
 SUITES=${SUITES:+${SUITES/windows/ratios}}
-choose_suites record costs ratios calls
+choose_suites record costs ratios calls per-thread
 read -ra threads <<<"${THREADS:-1000 10000}"
 for number in "${threads[@]:-}"; do
 	if [[ ! $number =~ ^[1-9][0-9]{0,4}$ ]] || ((number > 30000)); then
@@ -103,7 +103,21 @@ calls() {
 	done
 }
 
+# Only mainline's perf has this. It is compared with itself, on each patched kernel.
+per_thread() {
+	local base perf parts=cost
+
+	perf=$(BASE=$peer FLAVOUR=patched "$BUILD/perf.sh")
+	for base in "${chosen[@]}"; do
+		[ "$base" != "${chosen[-1]}" ] || parts+=' scaling'
+		echo "perf stat --per-thread on $base, in instructions, on one CPU."
+		TIMEOUT=${TIMEOUT:-3600} on "patched-$base" 1 "/opt/bench/stat.sh $parts" "$perf" |
+			tee "$SCRATCH/stat"
+		! grep -q MISSED "$SCRATCH/stat" || failed=1
+	done
+}
+
 for name in $SUITES; do
-	"$name"
+	"${name/-/_}"
 done
 [ "$failed" = 0 ] || die "a figure misses its target: see the flagged rows"

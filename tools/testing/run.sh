@@ -94,14 +94,21 @@ has_whole_suite() {
 	[ "$ARCH" = "$whole_arch" ] && is_due "$NEWEST/x86_64"
 }
 
+# A pattern for the test files of what the perf of this base lacks
+not_backported() {
+	[ "$BASE" = "$NEWEST" ] || echo stat
+}
+
 whole_perf() {
 	local -x PMU='' ICOUNT=0
 
 	has_whole_suite || return 0
 	PARTS="tool stock-tool bench perf" TIMEOUT=${TIMEOUT:-2700} \
-		queue "perf, $(guest_name)" "$VM/run.sh" "$(each '/opt/perf/test_!(hw_*|hybrid).sh')"
+		queue "perf, $(guest_name)" "$VM/run.sh" \
+		"$(each "/opt/perf/test_!(hw_*|hybrid|hybrid_stat|$(not_backported)).sh")"
 	PARTS="tool perf" GUEST_PACKAGES="gcc make memcached" \
-		queue "real programs, $(guest_name)" "$VM/run.sh" /opt/perf/real_programs.sh
+		queue "real programs, $(guest_name)" "$VM/run.sh" \
+		"$(each "/opt/perf/!($(not_backported))_programs.sh")"
 }
 
 short_perf() {
@@ -119,7 +126,7 @@ short_perf() {
 # The backports get no new feature of the tool, so mainline's perf must run on their
 # kernels. make test has time only for a test or two of each thing that it asks of them.
 newest_perf() {
-	local tests='record|totals|any_cpu|window|live|ratio_record' only=''
+	local tests='record|totals|any_cpu|window|live|ratio_record|stat' only=''
 	local -x PARTS="tool bench perf" PMU='' ICOUNT=0 TOOL_BASE=$NEWEST
 
 	[ "$BASE" != "$NEWEST" ] || return 0
@@ -127,6 +134,7 @@ newest_perf() {
 		is_due "$DEMO/x86_64" "$OLDEST/arm64" || return 0
 		only='threads_and_children|row_for_every_thread|period_runs_on_across_a_migration'
 		only+='|at_a_period|there_at_the_attach_or_born_later|threads_have_their_reads'
+		only+='|launched_threads_have_exact_rows|threads_born_after_the_attach_have_rows'
 		only="export ONLY='^($only)\$'; "
 	else
 		PARTS+=' stock-tool'
@@ -139,14 +147,16 @@ pmu_perf() {
 	local -x PARTS="tool bench perf" ICOUNT=1 TIMEOUT=${TIMEOUT:-1800}
 
 	! is_due "$NEWEST/intel" "$OLDEST/arm64" ||
-		queue "perf, PMU, $(guest_name)" "$VM/run.sh" "$(each '/opt/perf/test_hw_*.sh')"
+		queue "perf, PMU, $(guest_name)" "$VM/run.sh" \
+			"$(each "/opt/perf/test_hw_!($(not_backported)).sh")"
 
 	[ "$PMU" = hybrid ] || ! is_due "$NEWEST/intel" ||
 		queue "ratios of real programs, $(guest_name)" "$TESTING/real/run.sh" ratios
 
 	[ "$PMU" = hybrid ] || return 0
 	PARTS+=' stock-tool' ICOUNT=0
-	! is_due "$NEWEST/hybrid" || queue "perf, $(guest_name)" "$VM/run.sh" /opt/perf/test_hybrid.sh
+	! is_due "$NEWEST/hybrid" || queue "perf, $(guest_name)" "$VM/run.sh" \
+		"$(each "/opt/perf/test_hybrid?(_!(files|$(not_backported))).sh")"
 }
 
 # These check the emulator and not the series, so one base will do.
