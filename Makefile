@@ -81,7 +81,8 @@ mbox:
 ##   fuzz          perf's record parsing and delta code under ASan and UBSan: DURATION
 ##   bench         stock against patched. SUITES=record: through perf record, on 2 and 64
 ##                 CPUs; costs: a switch, a sample and a fork; ratios: their accuracy and
-##                 cost; calls: each ioctl, read() and close(), with THREADS='1000 10000'
+##                 cost; calls: each ioctl, read() and close(), with THREADS='1000 10000';
+##                 per-thread: perf stat --per-thread against plain perf stat
 ##   bench-report  how perf report scales with the number of threads
 test:
 	$(NEED) $(LINTERS) $(EMULATOR) valgrind

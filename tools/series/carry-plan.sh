@@ -97,6 +97,9 @@ plan_patch() {
 	elif [ -z "$ours" ]; then
 		echo "$new - $new"
 	elif [ -z "$old" ]; then
+		[ "$(changed_lines "$new")" = "$(changed_lines "$ours")" ] ||
+			stage "$BASE keeps its own '$1' as it is, since FROM has no such patch to compare" \
+				"with. It differs from that of $MAINLINE: see make drift"
 		echo "$ours - $ours"
 	else
 		[ "$(changed_lines "$old")" != "$(changed_lines "$ours")" ] || otherwise=$new

@@ -96,7 +96,7 @@ has_whole_suite() {
 
 # A pattern for the test files of what the perf of this base lacks
 not_backported() {
-	[ "$BASE" = "$NEWEST" ] || echo stat
+	[ "$BASE" = "$NEWEST" ] || echo 'stat|table|tree'
 }
 
 whole_perf() {
@@ -112,7 +112,7 @@ whole_perf() {
 }
 
 short_perf() {
-	local tests='record|totals|hybrid_files|ratio_interval'
+	local tests='record|totals|exec|hybrid_files|ratio_interval'
 	local -x PARTS="tool bench perf" PMU='' ICOUNT=0
 
 	[ "$BASE" = "$NEWEST" ] || tests+='|any_cpu'
@@ -126,7 +126,7 @@ short_perf() {
 # The backports get no new feature of the tool, so mainline's perf must run on their
 # kernels. make test has time only for a test or two of each thing that it asks of them.
 newest_perf() {
-	local tests='record|totals|any_cpu|window|live|ratio_record|stat' only=''
+	local tests='record|totals|any_cpu|window|live|ratio_record|stat|exec|tree' only=''
 	local -x PARTS="tool bench perf" PMU='' ICOUNT=0 TOOL_BASE=$NEWEST
 
 	[ "$BASE" != "$NEWEST" ] || return 0

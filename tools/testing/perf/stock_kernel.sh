@@ -152,6 +152,15 @@ rows_come_from_the_samples() {
 	lacks alive rows.table
 }
 
+# Each part is the sum of whole periods, so the cut is at most one off.
+rows_of_commands_are_cut_at_the_samples() {
+	record_group exec -s bash -c 'printf -v text %3000000s; workload touch 300'
+	totals_by comm exec | tee exec.table
+	same 'bash workload' "$(awk 'NR > 1 && $1 != "#" { print $1 }' exec.table | xargs)"
+	same 3 "$(awk '$1 == "workload" { print int($3 / 100) }' exec.table)"
+	same 'from samples' "$(marks <exec.table)"
+}
+
 # rows_and_marks NAME: what does not depend on how the file was written.
 rows_and_marks() {
 	totals_by tid "$1" | tee "$1.table" | marks
@@ -280,6 +289,22 @@ perf_test_skips_the_exit_records() {
 	perf_test 'perf record leader sampling of threads and children' | grep Skip
 }
 
+# With -p, the children are in the row of the shell that was there.
+stat_per_thread_says_what_it_needs() {
+	local pid
+
+	refuses 'kernel cannot.*counts' stat --per-thread -e faults true
+	grep -q PERF_EVENT_IOC_READ_THREADS refusal
+
+	mkfifo begin end
+	bash -c 'read -r <begin; workload touch 1000; echo >end; read -r <begin' &
+	pid=$!
+	"$PERF" stat --per-thread -x, -o rows.csv -e faults -p "$pid" \
+		bash -c 'echo >begin; read -r <end'
+	echo >begin
+	same "$pid 1" "$(awk -F, '$4 == "faults" { sub(/.*-/, "", $1); print $1, int($2 / 1000) }' rows.csv)"
+}
+
 # Software events stand in for the hardware ones.
 attr_expectations_without_inherit() {
 	copy_attr_tests
@@ -298,16 +323,17 @@ case $(kernel_base) in
 		children_left_out_are_marked windows_are_refused)
 	# Mainline's attr tests go by the kernel's version, and not by what it can do.
 	! is_backport || tests+=(attr_expectations_without_inherit)
-	run_tests "${tests[@]}"
 	;;
 *)
-	run_tests group_follows_children attach_follows_children tid_reuse exec_by_a_thread \
-		stock_perf_reads_it_flattened threads_that_exit_at_once totals_of_separate_events \
-		rows_are_estimates_without_reads rows_come_from_the_samples \
-		rows_in_every_kind_of_file attached_threads_have_rows \
-		idle_process_says_why_it_has_no_rows each_file_has_its_own_total \
-		stock_perf_skips_the_notes ratios_come_from_whole_periods windows_are_refused \
-		events_are_opened_on_each_cpu perf_test_skips_the_exit_records no_fast_switch \
-		throttled_clock_is_not_just_called_short
+	tests=(group_follows_children attach_follows_children tid_reuse exec_by_a_thread
+		stock_perf_reads_it_flattened threads_that_exit_at_once totals_of_separate_events
+		rows_are_estimates_without_reads rows_come_from_the_samples
+		rows_of_commands_are_cut_at_the_samples rows_in_every_kind_of_file attached_threads_have_rows
+		idle_process_says_why_it_has_no_rows each_file_has_its_own_total
+		stock_perf_skips_the_notes ratios_come_from_whole_periods windows_are_refused
+		events_are_opened_on_each_cpu perf_test_skips_the_exit_records no_fast_switch
+		throttled_clock_is_not_just_called_short)
 	;;
 esac
+is_backport || tests+=(stat_per_thread_says_what_it_needs)
+run_tests "${tests[@]}"

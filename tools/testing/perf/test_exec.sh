@@ -48,15 +48,6 @@ other_keys_have_the_whole_thread() {
 	same "$total" "$(threads shell | awk 'NR == 2 { print $3 }')"
 }
 
-# It adds up the records of each thread, and names the samples by the last rename.
-stock_perf_gets_the_same_sums() {
-	record lone -s -c "$PERIOD" -e page-faults bash -c "$FAULTS; workload touch 300"
-	is_split lone
-	same "$(summary total <lone.table | cut -d' ' -f2)" \
-		"$(PERF=$STOCK threads lone | awk '$1 > 0 && $1 != "#" { n += $3 } END { print n }')"
-	same 'bash workload' "$("$STOCK" script -i lone.data -F comm | uniq | xargs)"
-}
-
 # A tracepoint keeps the events on each CPU, so the counts come from two buffers.
 thread_that_moved_between_cpus() {
 	record moved -s -c "$PERIOD" -e "$GROUP" -e syscalls:sys_enter_munmap \
@@ -129,6 +120,25 @@ after_a_switch_of_files() {
 	same 3 "$(($(faults_of workload <second.table) / 100))"
 }
 
+# The kernel then writes the old name and not the new one, which perf has from /proc.
+exec_while_the_events_are_disabled() {
+	rm -f input ready
+	mkfifo input
+	exec 7<>input
+	printf '#!/bin/bash\n: >ready; read -r <input; printf -v text %%3000000s; read -r <input\n' >later
+	chmod +x later
+	start_recording paused -s -c "$PERIOD" -e "$GROUP" bash -c 'read -r <input; exec ./later'
+	tell_recorder disable
+	echo >&7
+	wait_for test -e ready
+	tell_recorder enable
+	lines '' '' >&7
+	wait "$recorder"
+	totals_by comm paused | tee paused.table
+	holds "$(faults_of later <paused.table) > 700 && $(faults_of bash <paused.table) < 700"
+	same later "$("$PERF" script -i paused.data -F comm | tail -n 1 | xargs)"
+}
+
 # The records of two CPUs could not be put in order, so the kernel is not asked.
 says_so_without_timestamps() {
 	record_group timeless -s --no-timestamp bash -c "$FAULTS; workload touch 300"
@@ -143,7 +153,7 @@ older_file_without_other_execs_has_no_mark() {
 	same none "$(totals_by comm older | marks)"
 }
 
-run_tests last_command_of_a_shell other_keys_have_the_whole_thread stock_perf_gets_the_same_sums \
+run_tests last_command_of_a_shell other_keys_have_the_whole_thread \
 	thread_that_moved_between_cpus child_before_its_exec chain_of_wrappers exec_by_a_second_thread \
-	in_a_pipe_and_flattened after_a_switch_of_files says_so_without_timestamps \
-	older_file_without_other_execs_has_no_mark
+	in_a_pipe_and_flattened after_a_switch_of_files exec_while_the_events_are_disabled \
+	says_so_without_timestamps older_file_without_other_execs_has_no_mark

@@ -66,6 +66,8 @@ default_events_and_metrics() {
 
 	"$PERF" stat -x, -o plain.csv -e duration_time,faults true
 	grep -q '^[1-9][0-9]*,[a-z]*,duration_time' plain.csv
+	"$PERF" stat -x, -o grouped.csv -e '{faults,duration_time}' true
+	grep -q '^[1-9][0-9]*,,faults' grouped.csv
 }
 
 names_are_text() {

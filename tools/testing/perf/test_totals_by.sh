@@ -57,6 +57,16 @@ last_name_of_a_thread_and_command_of_a_process() {
 	same bash "$(totals_by pid named | rows | cut -d' ' -f2)"
 }
 
+# It adds up the records of each thread, and names the samples by the last rename.
+stock_perf_gets_the_same_sums_across_an_exec() {
+	record lone -s -c "$PERIOD" -e page-faults bash -c 'exec workload touch 300'
+	totals_by comm lone >lone.table
+	same 'workload bash' "$(rows <lone.table | cut -d' ' -f1 | xargs)"
+	same "$(summary total <lone.table | cut -d' ' -f2)" \
+		"$(PERF=$STOCK threads lone | awk '$1 > 0 && $1 != "#" { n += $3 } END { print n }')"
+	same 'bash workload' "$("$STOCK" script -i lone.data -F comm | uniq | xargs)"
+}
+
 reused_pid_has_a_row_each_time() {
 	record_group reuse -s workload reuse
 	same "$(cut -d' ' -f1,3 reuse.truth | sort)" \
@@ -170,5 +180,6 @@ wrong_requests() {
 
 run_tests by_thread sampled_is_the_share_in_the_samples by_process by_command \
 	last_name_of_a_thread_and_command_of_a_process reused_pid_has_a_row_each_time \
+	stock_perf_gets_the_same_sums_across_an_exec \
 	filters_keep_the_balance ratio_of_two_counts names_stay_text names_are_printable_and_aligned \
 	file_without_samples in_a_pipe carries_the_marks key_as_people_type_it wrong_requests

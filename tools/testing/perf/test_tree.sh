@@ -76,6 +76,21 @@ child_of_a_thread_and_reused_pid() {
 		"$(totals_by tree reuse | awk '{ print $1, $3 }' | of_workers reuse | sort)"
 }
 
+# The subshell is born while nothing is recorded.
+unknown_parent_is_marked() {
+	rm -f input ready
+	mkfifo input
+	exec 7<>input
+	start_recording late -s -n -e page-faults bash -c 'read -r <input; (: >ready; read -r <input; ls); :'
+	tell_recorder disable
+	echo >&7
+	wait_for test -e ready
+	tell_recorder enable
+	echo >&7
+	wait "$recorder"
+	same parents "$(totals_by tree late | marks)"
+}
+
 long_chain_of_processes() {
 	record deep -s -n -e page-faults bash -c 'down() { (($1)) && (down $(($1 - 1)); :); :; }; down 40'
 	totals_by tree deep | drawing | tail -n 1 | grep '^ \{96\}\[depth 40\] bash$'
@@ -130,6 +145,6 @@ process_that_was_running() {
 }
 
 run_tests who_started_whom own_counts_are_those_by_pid small_branches_are_folded \
-	filters_choose_subtrees child_of_a_thread_and_reused_pid long_chain_of_processes \
-	command_lines_are_stored_only_on_request rows_have_their_command_lines \
+	filters_choose_subtrees child_of_a_thread_and_reused_pid unknown_parent_is_marked \
+	long_chain_of_processes command_lines_are_stored_only_on_request rows_have_their_command_lines \
 	process_that_is_gone_has_its_name process_that_was_running
