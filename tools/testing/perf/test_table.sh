@@ -40,6 +40,7 @@ sorts_by_any_column() {
 	same "$(totals_by pid mix | column 1 | xargs -n 1 | sort -n | xargs)" \
 		"$(totals_by pid mix -s pid | column 1)"
 	same "$(totals_by comm mix -s page-faults)" "$(totals_by comm mix -s FAULTS)"
+	same "$(totals_by comm mix -s page-faults)" "$(totals_by comm mix -s %page-faults)"
 }
 
 sorts_by_a_ratio() {

@@ -63,6 +63,7 @@ small_branches_are_folded() {
 filters_choose_subtrees() {
 	same "$(lines slow '|- large' '|- tiny' '`- tiny')" "$(totals_by tree job --comms slow | drawing)"
 	totals_by tree job --comms slow,middle -t , | adds_up
+	same 'wrapper -> middle' "$(totals_by tree job --comms wrapper --sort subtree | drawing)"
 	same 'slow' "$(totals_by tree job --pid "$(awk '$NF == "slow" { print $1 }' job.tree)" |
 		drawing | head -n 1)"
 	refuses 'not --tid' report -i job.data --totals-by tree --tid 1
