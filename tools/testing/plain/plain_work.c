@@ -6,6 +6,7 @@
 #define _GNU_SOURCE
 #include <errno.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -219,7 +220,13 @@ int do_exec(struct step *step)
 	snprintf(units, sizeof(units), "%d", (int)step->number);
 	pid = fork();
 	if (!pid) {
+		sigset_t trap;
+
 		work(1);
+		/* A clock can raise one during the exec, which takes the handler away. */
+		sigemptyset(&trap);
+		sigaddset(&trap, SIGTRAP);
+		sigprocmask(SIG_BLOCK, &trap, NULL);
 		execl("/proc/self/exe", "plain", "--work", units, NULL);
 		_exit(1);
 	}

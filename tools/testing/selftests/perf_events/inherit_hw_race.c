@@ -87,6 +87,57 @@ TEST_F(inherit, close_races_with_switches)
 	EXPECT_EQ(0, race_cycles(self, &race_close));
 }
 
+/*
+ * Read the caller's @clock again and again, while overflows throttle its group. Returns how
+ * often that gave less than a sample had before, or -1.
+ */
+static int count_falls(__u64 clock)
+{
+	struct perf_event_attr leader = cycles_sampler(CYCLES_PERIOD), sibling = sw_counter(clock);
+	int fd, sibling_fd, samples = 0, falls = 0;
+	static union record_buffer buf;
+	struct counts counts;
+	struct record record;
+	__u64 sampled = 0;
+	struct ring ring;
+
+	leader.inherit = 0;
+	leader.exclude_kernel = 0;
+	sibling.inherit = 0;
+	fd = event_open(&leader, 0, 0, -1);
+	sibling_fd = event_open(&sibling, 0, 0, fd);
+	if (fd < 0 || sibling_fd < 0 || ring_map(&ring, fd, 1 << 16))
+		return complain("cannot open the group");
+
+	while (samples < 300) {
+		while (ring_next(&ring, &buf) > 0) {
+			if (buf.header.type != PERF_RECORD_SAMPLE)
+				continue;
+			if (parse_record(&buf.header, &leader, &record))
+				return -1;
+			sampled = record.counts.member[1].value;
+			samples++;
+		}
+		if (event_read(sibling_fd, sibling.read_format, &counts))
+			return complain("cannot read the clock");
+		falls += counts.member[0].value < sampled;
+	}
+
+	ring_unmap(&ring);
+	close(sibling_fd);
+	close(fd);
+	return falls;
+}
+
+TEST_F(inherit, clock_does_not_fall_behind_the_sample_that_throttles_it)
+{
+	if (geteuid())
+		SKIP(return, "needs root");
+	ASSERT_EQ(0, set_max_sample_rate(1));
+	EXPECT_EQ(0, count_falls(PERF_COUNT_SW_CPU_CLOCK));
+	EXPECT_EQ(0, count_falls(PERF_COUNT_SW_TASK_CLOCK));
+}
+
 TEST_F_TIMEOUT(inherit, exit_records_race_with_overflows, 300)
 {
 	struct perf_event_attr attr = reporting(cycles_sampler(CYCLES_PERIOD));
