@@ -11,7 +11,7 @@
 WRAPPED=8
 EVENTS='{task-clock,minor-faults,context-switches}:S'
 
-# getrusage() also counts the page or two that an exec fills with its arguments.
+# getrusage() has whole processes, and also the page or two that an exec fills with its arguments.
 parallel_build_by_command() {
 	local i name tasks counted truth objects=()
 
@@ -24,7 +24,8 @@ parallel_build_by_command() {
 	totals_by comm build | tee build.table
 	same cc1 "$(awk 'NR == 2 { print $1 }' build.table)"
 	for name in cc1 as; do
-		read -r _ tasks _ counted _ < <(grep "^$name " build.table)
+		read -r _ tasks _ < <(grep "^$name " build.table)
+		counted=$(totals_by pid build | awk -v name="$name" '$2 == name { n += $5 } END { print n }')
 		truth=$(awk -v name="$name" '$1 == name { n += $2 } END { print n }' build.truth)
 		same "$FILES" "$tasks"
 		holds "$counted <= $truth - FILES && $counted >= $truth - 2 * FILES"

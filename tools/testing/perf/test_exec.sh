@@ -120,23 +120,38 @@ after_a_switch_of_files() {
 	same 3 "$(($(faults_of workload <second.table) / 100))"
 }
 
-# The kernel then writes the old name and not the new one, which perf has from /proc.
-exec_while_the_events_are_disabled() {
-	rm -f input ready
+# execs_while_disabled NAME ROUNDS: a shell takes faults in so many rounds of the file, and
+# then executes a script while the events are disabled. perf has the new name from /proc.
+execs_while_disabled() {
+	local round
+
+	rm -f input ready*
 	mkfifo input
 	exec 7<>input
-	printf '#!/bin/bash\n: >ready; read -r <input; printf -v text %%3000000s; read -r <input\n' >later
+	printf '#!/bin/bash\n: >ready; read -r <input; printf -v text %%3000000s\n' >later
 	chmod +x later
-	start_recording paused -s -c "$PERIOD" -e "$GROUP" bash -c 'read -r <input; exec ./later'
+	start_recording "$1" -s -c "$PERIOD" -e "$GROUP" bash -c 'for ((i = 0; i < $0; i++)); do
+		printf -v "text$i" %100000s; : >"ready$i"; read -r <input; done; exec ./later' "$2"
+	for ((round = 0; round < $2; round++)); do
+		((round == 0)) || echo >&7
+		wait_for test -e "ready$round"
+		tell_recorder ping
+	done
 	tell_recorder disable
 	echo >&7
 	wait_for test -e ready
 	tell_recorder enable
-	lines '' '' >&7
+	echo >&7
 	wait "$recorder"
-	totals_by comm paused | tee paused.table
-	holds "$(faults_of later <paused.table) > 700 && $(faults_of bash <paused.table) < 700"
-	same later "$("$PERF" script -i paused.data -F comm | tail -n 1 | xargs)"
+	totals_by comm "$1" | tee "$1.table"
+	same 'bash 1 later 1' "$(tasks <"$1.table")"
+	holds "$(faults_of later <"$1.table") > 700 && $(faults_of bash <"$1.table") < 700"
+}
+
+exec_while_the_events_are_disabled() {
+	execs_while_disabled soon 1
+	execs_while_disabled late 4
+	same later "$("$PERF" script -i late.data -F comm | tail -n 1 | xargs)"
 }
 
 # The records of two CPUs could not be put in order, so the kernel is not asked.
