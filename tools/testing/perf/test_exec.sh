@@ -93,7 +93,7 @@ threading.Thread(target=work).start()'
 }
 
 in_a_pipe_and_flattened() {
-	"$PERF" record -o - -s -c "$PERIOD" -e "$GROUP" bash -c "$FAULTS; workload touch 300 >/dev/null" >pipe.data
+	"$PERF" record -o - -s -c "$PERIOD" -e "$GROUP" bash -c "$FAULTS; exec workload touch 300 >/dev/null" >pipe.data
 	is_split pipe
 	"$PERF" inject --flatten-groups -i pipe.data -o flat.data
 	is_split flat
@@ -104,7 +104,8 @@ after_a_switch_of_files() {
 	rm -f input
 	mkfifo input
 	start_recording part -s -c "$PERIOD" -e "$GROUP" --switch-output \
-		bash -c "$FAULTS; : >ready; read -r <input; workload touch 300 >/dev/null"
+		bash -c "$FAULTS; : >ready; read -r <input; printf -v more %400000s
+		exec workload touch 300 >/dev/null"
 	wait_for test -e ready
 	kill -USR2 "$recorder"
 	wait_for compgen -G 'part.data.*'
@@ -116,7 +117,7 @@ after_a_switch_of_files() {
 	mv "$2" second.data
 	near "$(<faults)" "$(totals_by comm first | faults_of bash)"
 	totals_by comm second | tee second.table
-	holds "$(faults_of bash <second.table) + 0 < 300"
+	holds "$(faults_of bash <second.table) > 90 && $(faults_of bash <second.table) < $(<faults) / 2"
 	same 3 "$(($(faults_of workload <second.table) / 100))"
 }
 
