@@ -146,6 +146,16 @@ tell_recorder() {
 	done
 }
 
+# step_while_disabled: the command, which has begun and waits for a line on descriptor 7, gets
+# one while the events are disabled, and a second after it has made the file "ready".
+step_while_disabled() {
+	tell_recorder disable
+	echo >&7
+	wait_for test -e ready
+	tell_recorder enable
+	echo >&7
+}
+
 stop_recording() {
 	echo stop >&8
 	wait "$recorder"

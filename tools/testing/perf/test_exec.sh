@@ -138,11 +138,7 @@ execs_while_disabled() {
 		wait_for test -e "ready$round"
 		tell_recorder ping
 	done
-	tell_recorder disable
-	echo >&7
-	wait_for test -e ready
-	tell_recorder enable
-	echo >&7
+	step_while_disabled
 	wait "$recorder"
 	totals_by comm "$1" | tee "$1.table"
 	same 'bash 1 later 1' "$(tasks <"$1.table")"

@@ -82,12 +82,10 @@ unknown_parent_is_marked() {
 	rm -f input ready
 	mkfifo input
 	exec 7<>input
-	start_recording late -s -n -e page-faults bash -c 'read -r <input; (: >ready; read -r <input; ls); :'
-	tell_recorder disable
-	echo >&7
-	wait_for test -e ready
-	tell_recorder enable
-	echo >&7
+	start_recording late -s -n -e page-faults \
+		bash -c ': >begun; read -r <input; (: >ready; read -r <input; ls); :'
+	wait_for test -e begun
+	step_while_disabled
 	wait "$recorder"
 	same parents "$(totals_by tree late | marks)"
 }
