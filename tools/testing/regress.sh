@@ -50,7 +50,7 @@ upstream() {
 	for file in "$source"/tools/testing/selftests/perf_events/*.c; do
 		sed "$to_task_clock" "$file" |
 			"$TRIPLET-gcc" --sysroot="$userspace/sysroot" -w -D_GNU_SOURCE= -pthread \
-				-I"${file%/*}" -x c - -o "$dir/$(basename "$file" .c)"
+				-I"${file%/*}" -I"${file%/*}/.." -x c - -o "$dir/$(basename "$file" .c)"
 	done
 
 	local -x PROGRAMS=$dir ICOUNT=0 TIMEOUT=${TIMEOUT:-3600}
