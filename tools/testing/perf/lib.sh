@@ -267,7 +267,8 @@ limited_to() {
 	return "$status"
 }
 
-# throttled COMMAND...: run it while the kernel allows one sample a tick.
+# throttled COMMAND...: run it while the kernel allows one sample a tick. It must run for
+# a good many: on a busy host, the emulator can hold back its timers for tens of milliseconds.
 throttled() {
 	limited_to 250 "$@"
 }

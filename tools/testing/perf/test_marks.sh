@@ -29,7 +29,7 @@ exact_counts_have_no_mark() {
 }
 
 throttling() {
-	throttled record fast -s -c 200000 -e "$CLOCKS" workload spin 3000000
+	throttled record fast -s -c 200000 -e "$CLOCKS" workload spin 20000000
 	stays_marked fast throttled
 	grep '^# throttled: lead, twin may be short: the kernel stopped lead ' fast.table
 	same throttled "$(threads fast --pretty=raw | marks)"
@@ -37,7 +37,7 @@ throttling() {
 
 throttling_in_a_pipe() {
 	throttled "$PERF" record -o - -s -c 200000 -e "$CLOCKS" \
-		bash -c 'workload spin 3000000 >/dev/null' >pipe.data
+		bash -c 'workload spin 20000000 >/dev/null' >pipe.data
 	stays_marked pipe throttled
 }
 
@@ -47,7 +47,7 @@ throttling_in_an_earlier_file() {
 
 	# shellcheck disable=SC2016
 	throttled record switch -s -c 200000 -e "$CLOCKS" --switch-output bash -c '
-		workload spin 3000000
+		workload spin 20000000
 		echo 100000 >/proc/sys/kernel/perf_event_max_sample_rate
 		sleep 0.1
 		kill -USR2 $PPID

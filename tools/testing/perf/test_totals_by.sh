@@ -148,8 +148,10 @@ in_a_pipe() {
 
 # shellcheck disable=SC2016  # for the inner shell
 carries_the_marks() {
-	throttled record fast -s -c 200000 -e '{cpu-clock,task-clock}:S' workload spin 3000000
-	same throttled "$(totals_by comm fast 2>fast.err | marks)"
+	throttled record fast -s -c 200000 -e '{cpu-clock,task-clock}:S' workload spin 20000000
+	totals_by comm fast 2>fast.err | tee fast.table
+	cat fast.log fast.err
+	same throttled "$(marks <fast.table)"
 	grep -q 'not all exact' fast.err
 
 	record_group lost -s -m 1 bash -c 'kill -STOP $PPID; workload many 200; kill -CONT $PPID'
