@@ -98,6 +98,8 @@ add_topic() {
 	local file patches
 
 	mapfile -t patches < <(topic_patches "$SERIES" "$1")
+	# The backports have nothing of a topic that is only for mainline's perf.
+	[[ ${#patches[@]} != 0 || -z $(topic_patches "$PATCHES/$MAINLINE" "$1") ]] || return 0
 	[ ${#patches[@]} = 0 ] || apply_series . "${patches[@]}"
 	for file in $(topic_selftests "${1%%-*}"); do
 		add_selftest "$file"

@@ -307,11 +307,11 @@ tool_features_stay_on_mainline() {
 	change 7.3 'Add to both' tools/perf 's/^12$/both/'
 	change 7.3 'Add an option' tools/perf 's/^22$/option/'
 	make refresh BASE=7.3
-	make carry 2>&1 | grep "6.1 goes without 'Add an option'.* TAKE=1102"
-	numbers 6.1 '101 102 103 104 301 401 1101'
+	make carry 2>&1 | grep "6.1 goes without 'Add an option'.* TAKE=1202"
+	numbers 6.1 '101 102 103 104 301 401 1201'
 	grep -x 'Add an option.mainline only' patches/6.1/omitted
 	grep -c . patches/6.12/omitted | grep -x 2
-	make drift | grep -A1 '^missing 1102 ' | grep 'mainline only'
+	make drift | grep -A1 '^missing 1202 ' | grep 'mainline only'
 	in_step
 
 	plain_git add patches
@@ -320,9 +320,9 @@ tool_features_stay_on_mainline() {
 	make carry
 	unchanged patches/6.*
 
-	fails 'not the number of a patch' make carry TAKE=1103
-	make carry TAKE=1102 BASE=6.12
-	grep -x '+better option' patches/6.12/1102*
+	fails 'not the number of a patch' make carry TAKE=1203
+	make carry TAKE=1202 BASE=6.12
+	grep -x '+better option' patches/6.12/1202*
 	absent option patches/6.12/omitted
 	unchanged patches/6.1
 	in_step
@@ -330,14 +330,14 @@ tool_features_stay_on_mainline() {
 	# What a backport has, it keeps up to date.
 	amend 'Add an option' tools/perf 's/^better/best/'
 	make carry
-	grep -x '+best option' patches/6.12/1102*
+	grep -x '+best option' patches/6.12/1202*
 }
 
 takes_a_new_feature() {
 	change 7.3 'Add an option' tools/perf 's/^22$/option/'
 	make refresh BASE=7.3
-	make carry TAKE=1101
-	numbers 6.1 '101 102 103 104 401 1101'
+	make carry TAKE=1201
+	numbers 6.1 '101 102 103 104 401 1201'
 	in_step
 }
 
@@ -364,14 +364,14 @@ carries_order() {
 two_digits() {
 	change 7.3 'Add a knob' d 's/^20$/knob/'
 	make refresh BASE=7.3
-	numbers 7.3 '101 103 104 401 1101'
-	make drift TOPIC=11 | grep '^missing 1101 '
+	numbers 7.3 '101 103 104 401 1201'
+	make drift TOPIC=12 | grep '^missing 1201 '
 	make drift TOPIC=1 >"$log"
 	absent knob "$log"
 	make carry
-	numbers 6.1 '101 102 103 104 401 1101'
+	numbers 6.1 '101 102 103 104 401 1201'
 	make mbox BASE=6.1 TOPIC=local
-	subjects out/mbox-6.1/11-local | grep -E '^\[NOT FOR POSTING PATCH 6.1 0*1/[0-9]+\] Add a knob'
+	subjects out/mbox-6.1/12-local | grep -E '^\[NOT FOR POSTING PATCH 6.1 0*1/[0-9]+\] Add a knob'
 }
 
 carry_stops() {
@@ -406,7 +406,7 @@ writes_threads() {
 	grep -x 'To: "Doe, Ann (Corp)" <ann@example.org>' 1-*/0000-*
 	grep -x 'Cc: list@example.org' 4-*/0001-*
 	absent ann@ 4-*
-	absent '^(To|Cc): |^Subject: \[PATCH' 11-*
+	absent '^(To|Cc): |^Subject: \[PATCH' 12-*
 
 	cp -r "$SCRATCH/kernels/6.1" tree
 	plain_git -C tree init --quiet
@@ -435,11 +435,11 @@ writes_one_thread() {
 	make mbox BASE=7.3 TOPIC=threads
 	diff <(ls out/mbox-7.3) <(printf '4-threads%s\n' '' .~1~)
 	subjects out/mbox-7.3/4-threads | grep -E '^\[PATCH 0*1/[0-9]+\] Add a feature'
-	fails '^  10 fast-switch' make mbox TOPIC=fast
+	fails '^  11 fast-switch' make mbox TOPIC=fast
 	fails 'no patch in topic 2' make mbox TOPIC=2
 	touch "$SELFTESTS/inherit_new.c"
-	make mbox TOPIC=11 2>&1 | grep 'inherit_new.c has no line'
-	grep -x '+inherit_new' out/mbox-6.12/11-*/*
+	make mbox TOPIC=12 2>&1 | grep 'inherit_new.c has no line'
+	grep -x '+inherit_new' out/mbox-6.12/12-*/*
 }
 
 make_fixture
