@@ -184,6 +184,12 @@ refuses() {
 	return 1
 }
 
+# declines MESSAGE OPTION...: perf record says that, and does not start the command.
+declines() {
+	refuses "$1" record -o declined.data "${@:2}" touch ran
+	[ ! -e ran ]
+}
+
 lines() {
 	printf '%s\n' "$@"
 }

@@ -19,6 +19,19 @@ squeeze() {
 	sed 's/\[\.\] \(fn_\)\?//; s/[-+]\?[0-9.]*%//g' | awk 'NF { $1 = $1; print }'
 }
 
+# own THREAD STACK CYCLES INSTRUCTIONS [PERIOD]: for fabricate, so many samples of each. The
+# cycles come last.
+own() {
+	local i
+
+	for ((i = 0; i < $4; i++)); do
+		echo "${KIND:-own} $1 $2 ${5:-1000} 1"
+	done
+	for ((i = 0; i < $3; i++)); do
+		echo "${KIND:-own} $1 $2 1000 0"
+	done
+}
+
 # within INTERVAL NUMBER: the first is written as by perf, LOW..HIGH.
 within() {
 	awk -v low="${1%..*}" -v high="${1#*..}" -v number="$2" 'BEGIN {
@@ -29,23 +42,34 @@ within() {
 	return 1
 }
 
-# browse LAST OPTION...: the text of perf report's browser, once it shows the function LAST.
-browse() {
-	python3 - "$1" "$PERF" report --tui --kallsyms /dev/null --no-children "${@:2}" \
-		>screen <<-'END'
+# tui TEXT [KEYS TEXT]... -- ARG...: what perf's browser shows, up to the last TEXT. Each
+# KEYS is typed once the TEXT before it is there.
+tui() {
+	python3 - "$PERF" "$@" >screen <<-'END'
 		import os, pty, signal, sys
+		end = sys.argv.index("--")
+		steps, command = [""] + sys.argv[2:end], sys.argv[1:2] + sys.argv[end + 1:]
 		pid, fd = pty.fork()
 		if not pid:
-		    os.execvpe(sys.argv[2], sys.argv[2:], dict(os.environ, TERM="vt100", LINES="24", COLUMNS="100"))
-		signal.alarm(120)
-		screen = b""
-		while b"[.] " + sys.argv[1].encode() not in screen:
-		    warned = b"Press any key" in screen
-		    screen += os.read(fd, 4096)
-		    if not warned and b"Press any key" in screen:
-		        os.write(fd, b" ")
+		    size = dict(LINES="24", COLUMNS=os.environ.get("WIDTH", "100"))
+		    os.execvpe(command[0], command, dict(os.environ, TERM="vt100", **size))
+		signal.alarm(int(os.environ.get("PATIENCE", "120")))
+		for keys, text in zip(steps[::2], steps[1::2]):
+		    os.write(fd, keys.encode())
+		    screen = b""
+		    while text.encode() not in screen:
+		        warned = b"Press any key" in screen
+		        screen += os.read(fd, 4096)
+		        if not warned and b"Press any key" in screen:
+		            os.write(fd, b" ")
+		    sys.stdout.buffer.write(screen)
+		    sys.stdout.flush()
 		os.kill(pid, signal.SIGKILL)
-		sys.stdout.buffer.write(screen)
 	END
 	sed 's/\x1b[[(][0-9;?]*[A-Za-z]/ /g' screen | tr -s ' '
+}
+
+# browse LAST OPTION...: the text of perf report's browser, once it shows the function LAST.
+browse() {
+	tui "[.] $1" -- report --tui --kallsyms /dev/null --no-children "${@:2}"
 }

@@ -6,18 +6,6 @@
 
 IPC=instructions/cycles
 
-# own THREAD STACK CYCLES INSTRUCTIONS [PERIOD]: so many samples of each. The cycles come last.
-own() {
-	local i
-
-	for ((i = 0; i < $4; i++)); do
-		echo "${KIND:-own} $1 $2 ${5:-1000} 1"
-	done
-	for ((i = 0; i < $3; i++)); do
-		echo "${KIND:-own} $1 $2 1000 0"
-	done
-}
-
 # m calls all the others. f has no cycles, z no instructions, and t two samples.
 program() {
 	printf 'name %s\n' '0 one' '1 two'

@@ -199,11 +199,6 @@ flattened() {
 }
 
 # declines MESSAGE OPTION...: the command does not run.
-declines() {
-	refuses "$1" record -o declined.data "${@:2}" touch ran
-	[ ! -e ran ]
-}
-
 wrong_requests() {
 	declines "an event of 'page-fualts'" --ratio page-fualts/task-clock
 	declines "an event of 'nope'" --ratio page-faults/period=3//nope

@@ -78,11 +78,6 @@ attached() {
 }
 
 # declines MESSAGE OPTION...: the command does not run.
-declines() {
-	refuses "$1" record -o declined.data "${@:2}" touch ran
-	[ ! -e ran ]
-}
-
 wrong_lengths() {
 	local length
 
