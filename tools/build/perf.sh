@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Print a folder with FLAVOUR's perf, laid out as the guest's root.
 # perf.sh CHANGES: only see that perf builds with the files in CHANGES; see recheck.sh.
+# With TABLES=1 the folder has only perf-tables: that perf, linked with those of tables.sh.
 # shellcheck source=tools/build/lib.sh
 . "$(dirname "$0")/lib.sh"
 one_target
@@ -58,10 +59,41 @@ build() {
 	cp -r tools/perf/tests/@(shell|attr|attr.py) "$libexec/tests"
 }
 
-cached "perf-${source##*/}-$ARCH-$({
+# This leaves no perf among the objects, so the next build links its own.
+link_tables() {
+	"$TRIPLET-gcc" --sysroot="$sysroot" -D_GNU_SOURCE -fPIE \
+		-Itools/{perf,perf/util/include,include,include/uapi,lib,lib/perf/include} \
+		-c "$tables/tables.c" -o "$objects/tables.o" &&
+		rm -f "$objects/perf" &&
+		compile LIBPMU_EVENTS= EXTRA_PERFLIBS="$objects/tables.o" &&
+		mv "$objects/perf" "$1"
+}
+
+build_with_tables() {
+	local name=perf-$FLAVOUR-${source##*/}
+
+	lock "$name"
+	stage "building the $FLAVOUR $BASE perf with tables ($ARCH)"
+	cd "$("$BUILD/worktree.sh" "$source" "$changes" "$name")"
+	objects=$PWD/build-${userspace##*/}
+	mkdir -p "$1/usr/bin"
+	incremental "$objects" logged "perf-tables-$BASE-$ARCH" link_tables "$1/usr/bin/perf-tables"
+}
+
+perf=perf-${source##*/}-$ARCH-$({
 	digest_dirs "$changes"
 	echo "${userspace##*/}"
 	echo "${quick[@]}"
 	declare -f compile build
 	"$TRIPLET-gcc" --version
-} | digest)" build
+} | digest)
+
+if [ -z "${TABLES:-}" ]; then
+	cached "$perf" build
+else
+	tables=$("$BUILD/tables.sh")
+	cached "$perf-$({
+		echo "${tables##*/}"
+		declare -f link_tables build_with_tables
+	} | digest)" build_with_tables
+fi

@@ -159,6 +159,14 @@ pmu_perf() {
 		"$(each "/opt/perf/test_hybrid?(_!(files|$(not_backported))).sh")"
 }
 
+# Each kind of counters stands in for other CPUs. The older ones would add none.
+topdown() {
+	[[ $BASE = "$NEWEST" && $PMU != *-v* ]] || return 0
+	! is_due "$NEWEST"/{intel,amd,hybrid,arm64} ||
+		PARTS="tool tables-tool perf" ICOUNT=0 \
+			queue "top-down, $(guest_name)" "$VM/run.sh" "$(each /opt/perf/topdown.sh)"
+}
+
 # These check the emulator and not the series, so one base will do.
 emulator() {
 	[[ $ARCH = x86_64 && $BASE = "${kernels[0]%/*}" ]] || return 0
@@ -193,6 +201,7 @@ on_each perf for_each_pmu pmu_perf
 ! once harness || BASE=${kernels[0]%/*} ARCH=${kernels[0]#*/} PMU='' queue harness "$TESTING/harness.sh"
 ! once series || PMU='' queue series "$TESTING/series.sh"
 on_each perf short_perf
+on_each perf for_each_pmu topdown
 on_each newest-perf newest_perf
 PMUS='intel amd hybrid intel-v2 amd-v1' on_each selftests for_each_pmu pmu_selftests
 PMUS='intel amd hybrid intel-v2 amd-v1' on_each emulator for_each_pmu emulator

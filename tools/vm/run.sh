@@ -28,6 +28,7 @@ folders=()
 for part in ${PARTS-tool bench}; do
 	case $part in
 	tool) folders+=("$(perf_of patched)") ;;
+	tables-tool) folders+=("$(TABLES=1 perf_of patched)") ;;
 	stock-tool)
 		stock=$(perf_of stock)
 		install -D "$stock/usr/bin/perf" "$SCRATCH/usr/bin/perf-stock"
