@@ -96,7 +96,7 @@ has_whole_suite() {
 
 # A pattern for the test files of what the perf of this base lacks
 not_backported() {
-	[ "$BASE" = "$NEWEST" ] || echo 'stat|table|tree'
+	[ "$BASE" = "$NEWEST" ] || echo 'stat|table|tree|metrics|formula|annotate|topdown'
 }
 
 whole_perf() {
@@ -105,7 +105,7 @@ whole_perf() {
 	has_whole_suite || return 0
 	PARTS="tool stock-tool bench perf" TIMEOUT=${TIMEOUT:-2700} \
 		queue "perf, $(guest_name)" "$VM/run.sh" \
-		"$(each "/opt/perf/test_!(hw_*|hybrid|hybrid_stat|$(not_backported)).sh")"
+		"$(each "/opt/perf/test_!(hw_*|hybrid|hybrid_@(stat|metrics)|$(not_backported)).sh")"
 	PARTS="tool perf" GUEST_PACKAGES="gcc make memcached" \
 		queue "real programs, $(guest_name)" "$VM/run.sh" \
 		"$(each "/opt/perf/!($(not_backported))_programs.sh")"
