@@ -12,6 +12,7 @@
 #   false	rows whose interval lacks 0, though they have none of the numerator
 #   mean	the mean error in percent, up to 100 for a row, weighted by the true numerator
 #
+# With -v only_claims=1, a row that has no interval is not one of the rows.
 # A figure that no row is there for is "-".
 
 function most(old, new) {
@@ -50,6 +51,9 @@ END {
 			continue
 
 		split(row[name], cell, "|")
+		if (only_claims && cell[4] == "-")
+			continue
+
 		split(cell[1], samples, " ")
 		split(cell[4], end, /\.\./)
 		truth = num[name] / den[name]

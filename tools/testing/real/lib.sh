@@ -5,6 +5,9 @@ HERE=$(dirname "${BASH_SOURCE[0]}")
 # shellcheck source=tools/testing/real/programs.sh
 . "$HERE/programs.sh"
 
+# How many times a program runs in the longest recording
+LONG=${LONG:-16}
+
 declare -A RATIO=([faults]=page-faults/cycles [branches]=branches/instructions)
 
 # callgrind.sh has left its files here, if the guest counts branches.

@@ -1,11 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # In the guest: the ratios of real programs against their true ones. Prints TAP, and the
-# figures of judge.awk as comments. LONG is how many times a program runs in the longest recording.
+# figures of judge.awk as comments.
 set -euo pipefail
 # shellcheck source=tools/testing/real/lib.sh
 . "$(dirname "$0")/lib.sh"
-LONG=${LONG:-16}
 failed=0
 
 # check NAME CONDITION: in awk, with the figures of the recordings that match the array "over".
@@ -37,6 +36,7 @@ for kind in "${KINDS[@]}"; do
 		for mode in short long fixed; do
 			# shellcheck disable=SC2086  # several words
 			echo "$name $kind $mode $(judge "$name" "$kind" ${options[$mode]} 2>>details)"
+			[ "$kind $mode" != 'branches long' ] || mv perf.data "$name.branches.data"
 		done
 	done
 done | tee figures | awk '{ printf "# %-10s %-8s %-5s %4d %6s %6s %5s %5s %2d %5s\n",
