@@ -21,6 +21,7 @@
 #include <linux/err.h>
 #include <linux/kernel.h>
 
+#include "fuzz.h"
 #include "util/data.h"
 #include "util/debug.h"
 #include "util/event.h"
@@ -43,9 +44,8 @@
 
 #define MAX_RECORDS	64
 #define MAX_WORDS	48
-#define MAX_CORPUS	2048
 #define MAX_SAMPLES	16	/* taken from one recording */
-#define HANG_SECONDS	60
+#define MAX_SKIP	400
 #define PIPE_MAGIC	0x32454c4946524550ULL
 
 struct record {
@@ -79,7 +79,7 @@ static u64 nr_periods, nr_windows;
 static FILE *sink;
 
 static bool edges[1 << 16];
-static int nr_edges;
+int nr_edges;
 
 /* The compiler calls this in each basic block of the code under test. */
 void __attribute__((no_sanitize("address", "undefined"))) __sanitizer_cov_trace_pc(void)
@@ -242,21 +242,26 @@ static void print_totals(void)
 		totals__fprintf(&totals, random() % 2, sink);
 }
 
-static void read_input(void)
+/* Only on stdin does perf buffer its reads. The session closes it. */
+void open_input(struct perf_data *data)
 {
-	struct perf_data data = { .path = "-", .mode = PERF_DATA_MODE_READ };
-	struct perf_tool tool = { .ordered_events = random() % 4 };
-
-	/* Only on stdin does perf buffer its reads. The session closes it. */
+	*data = (struct perf_data) { .path = "-", .mode = PERF_DATA_MODE_READ };
 #ifdef HAVE_SAMPLE_EVSEL
-	data.file.use_stdio = true;
+	data->file.use_stdio = true;
 #else
-	data.use_stdio = true;
+	data->use_stdio = true;
 #endif
 	close(STDIN_FILENO);
 	if (open("input", O_RDONLY) != STDIN_FILENO)
 		err(1, "input");
+}
 
+static void read_input(void)
+{
+	struct perf_tool tool = { .ordered_events = random() % 4 };
+	struct perf_data data;
+
+	open_input(&data);
 #ifdef HAVE_TOOL_INIT
 	perf_tool__init(&tool, tool.ordered_events);
 #endif
@@ -332,7 +337,8 @@ static void save(const struct input *in, const char *path, bool foreign)
 		err(1, "%s", path);
 }
 
-static void load(struct input *in, const char *path)
+/* Leaves out the first @skip samples. */
+static void load(struct input *in, const char *path, int skip)
 {
 	struct perf_event_header header;
 	FILE *f = fopen(path, "r");
@@ -351,7 +357,10 @@ static void load(struct input *in, const char *path)
 			wanted |= header.type == types[i];
 
 		/* Take a few runs of samples. A window needs two in a row. */
-		if (header.type == PERF_RECORD_SAMPLE) {
+		if (header.type == PERF_RECORD_SAMPLE && skip) {
+			skip--;
+			wanted = false;
+		} else if (header.type == PERF_RECORD_SAMPLE) {
 			if (!run && random() % 4 == 0)
 				run = 4;
 			wanted = run && run-- && samples++ < MAX_SAMPLES;
@@ -493,17 +502,21 @@ int cmd_fuzz(int argc, const char **argv)
 		errx(2, "usage: perf fuzz SEED SECONDS RECORDING...");
 
 	srandom(atol(argv[1]));
-	end = time(NULL) + atol(argv[2]);
 	sink = fopen("/dev/null", "w");
 	verbose = -1;
 
-	for (int i = 3; i < argc; i++) {
-		memset(&in, 0, sizeof(in));
-		load(&in, argv[i]);
-		try_input(&in, false);
+	/* On a busy host, late timers spoil many windows. Look further until one is whole. */
+	for (int skip = 0; !nr_periods || !nr_windows; skip += 4) {
+		if (skip > MAX_SKIP)
+			errx(1, "the recordings have no %s", nr_periods ? "windows" : "reads");
+
+		for (int i = 3; i < argc; i++) {
+			memset(&in, 0, sizeof(in));
+			load(&in, argv[i], skip);
+			try_input(&in, false);
+		}
 	}
-	if (!nr_periods || !nr_windows)
-		errx(1, "the recordings have no read samples, or no windows");
+	end = time(NULL) + atol(argv[2]);
 
 	for (; time(NULL) < end; runs++) {
 		in = corpus[random() % corpus_size];

@@ -24,32 +24,43 @@ instrument() {
 	done
 }
 
+# add_command NAME: of NAME.c
+add_command() {
+	cp "$TESTING/fuzz/$1.c" .
+	sed -i -e "/^static .*struct cmd_struct commands/i int cmd_$1(int argc, const char **argv);" \
+		-e "/^static .*struct cmd_struct commands/a { \"$1\", cmd_$1, 0 }," perf.c
+	echo "perf-y += $1.o" >>Build
+	instrument Build '' "$1"
+}
+
 # Write the series, and one more patch that builds the fuzzer into perf. Only
 # the files under test are instrumented, so the other objects are reused.
 fuzz_series() (
 	source=$("$BUILD/source.sh")
 	tree=$SCRATCH/tree-$BASE
-	cp -r "$TOP/patches/$BASE" "$SCRATCH"
+	cp -r "${PATCHES:-$TOP/patches}/$BASE" "$SCRATCH"
 	printf 'tools/perf/%s\n' Build Makefile.config perf.c |
 		sparse_tree "$source" "$tree" "$SCRATCH/$BASE"/*.patch
 	cd "$tree/tools/perf"
 
-	cp "$TESTING/fuzz/fuzz.c" .
-	sed -i -e '/^static .*struct cmd_struct commands/i int cmd_fuzz(int argc, const char **argv);' \
-		-e '/^static .*struct cmd_struct commands/a { "fuzz", cmd_fuzz, 0 },' perf.c
+	cp "$TESTING/fuzz/fuzz.h" .
+	add_command fuzz
+	[ ! -e util/formula.c ] || add_command formulas
 	echo "LDFLAGS += $sanitize -static-libasan -static-libubsan" >>Makefile.config
-	echo 'perf-y += fuzz.o' >>Build
 	[ ! -e "$source/tools/perf/util/tool.c" ] || echo 'CFLAGS_fuzz.o += -DHAVE_TOOL_INIT' >>Build
 	[ ! -e "$source/tools/perf/util/sample.c" ] || echo 'CFLAGS_fuzz.o += -DHAVE_SAMPLE_EXIT' >>Build
 	! grep -qs 'struct evsel \*evsel;' "$source/tools/perf/util/sample.h" ||
 		echo 'CFLAGS_fuzz.o += -DHAVE_SAMPLE_EVSEL' >>Build
 	[ ! -e util/totals-tree.c ] || echo 'CFLAGS_fuzz.o += -DHAVE_TOTALS_TREE' >>Build
-	instrument Build '' fuzz builtin-{inject,report,script}
+	instrument Build '' builtin-{inject,report,script}
 	instrument util/Build -fsanitize-coverage=trace-pc \
 		data-compat evsel flat-header sample-{delta,flatten} session synthetic-events \
 		task-life text-table data-encoding stream-table window{,-stream} \
 		totals{,-cmdline,-columns,-display,-exec,-fold,-json,-marks,-rows,-running,-sort,-table,-thread,-tree}
-	instrument util/Build '' hist-ratio ratio{,-column}
+	instrument util/Build -fsanitize-coverage=trace-pc \
+		event-note expr{,-bison,-flex} formula{,-eval,-text} hist-ratio{,-fill,-notes,-value} \
+		ratio{,-cell,-formula,-inputs,-interval,-list,-metrics,-set,-source,-stored}
+	instrument util/Build '' annotate-ratio ratio-{column,folded}
 
 	plain_git add --force .
 	plain_git commit --quiet -m fuzz
