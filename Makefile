@@ -78,11 +78,12 @@ mbox:
 ##                 kernel's own selftests and perf test
 ##   stress        torture a debug kernel: SEED, DURATION (seconds), TASKS, RECORDS,
 ##                 KCSAN=1, CHECKS=leaks|none
-##   fuzz          perf's record parsing and delta code under ASan and UBSan: DURATION
+##   fuzz          perf's parsing of records and formulas, under ASan and UBSan: DURATION
 ##   bench         stock against patched. SUITES=record: through perf record, on 2 and 64
 ##                 CPUs; costs: a switch, a sample and a fork; ratios: their accuracy and
 ##                 cost; calls: each ioctl, read() and close(), with THREADS='1000 10000';
-##                 per-thread: perf stat --per-thread against plain perf stat
+##                 per-thread: perf stat --per-thread against plain perf stat;
+##                 metrics, with PMU: a report with 20 of them against the plain one
 ##   bench-report  how perf report scales with the number of threads
 test:
 	$(NEED) $(LINTERS) $(EMULATOR) valgrind

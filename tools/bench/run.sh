@@ -9,7 +9,7 @@ export ICOUNT=1 NMI=0
 
 # "windows" is the other name of "ratios".
 SUITES=${SUITES:+${SUITES/windows/ratios}}
-choose_suites record costs ratios calls per-thread
+choose_suites record costs ratios calls per-thread metrics
 read -ra threads <<<"${THREADS:-1000 10000}"
 for number in "${threads[@]:-}"; do
 	if [[ ! $number =~ ^[1-9][0-9]{0,4}$ ]] || ((number > 30000)); then
@@ -115,6 +115,20 @@ per_thread() {
 			tee "$SCRATCH/stat"
 		! grep -q MISSED "$SCRATCH/stat" || failed=1
 	done
+}
+
+# Only mainline's perf has these, and only the x86 counters have enough events.
+metrics() {
+	local perf real
+
+	if [ -z "$PMU" ]; then
+		echo "The suite metrics needs PMU=intel or PMU=amd."
+		return
+	fi
+	perf=$(BASE=$peer FLAVOUR=patched "$BUILD/perf.sh")
+	real=$(BASE=${chosen[-1]} "$BUILD/programs.sh" real)
+	echo "perf report with 20 metrics against the plain report, in instructions."
+	TIMEOUT=${TIMEOUT:-1800} on "patched-${chosen[-1]}" 1 /opt/bench/metrics.sh "$perf" "$real"
 }
 
 for name in $SUITES; do
