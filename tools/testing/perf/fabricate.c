@@ -9,6 +9,7 @@
  *   own THREAD STACK PERIOD EVENT	a sample of event 0, 1 or 2, for that period
  *   entry ...		the same, at the function's first instruction
  *   name THREAD COMM
+ *   file FUNCTION PATH	its addresses are of that file, and have no symbol
  *   lost | throttle | unthrottle
  *   resumed		this is a later file of --switch-output
  *
@@ -163,6 +164,17 @@ static uint64_t address(char function)
 	return TEXT + (function - 'a') * FUNCTION_SIZE;
 }
 
+static void put_mapping(char first, int nr_functions, const char *name)
+{
+	add_thread(0);
+	add(address(first));
+	add(nr_functions * FUNCTION_SIZE);
+	add(address(first) - TEXT);
+	add_name(name);
+	add_sample_id(0);
+	put_record(PERF_RECORD_MMAP);
+}
+
 static void put_functions(void)
 {
 	char path[64];
@@ -176,13 +188,7 @@ static void put_functions(void)
 		fprintf(map, "%lx %x fn_%c\n", address(c), FUNCTION_SIZE, c);
 	fclose(map);
 
-	add_thread(0);
-	add(TEXT);
-	add(26 * FUNCTION_SIZE);
-	add(0);
-	add_name("//anon");
-	add_sample_id(0);
-	put_record(PERF_RECORD_MMAP);
+	put_mapping('a', 26, "//anon");
 }
 
 static void put_sample(int thread, const char *stack, uint64_t period, int event, bool at_entry)
@@ -242,7 +248,7 @@ static void put_own(const char *line, bool at_entry)
 
 static void put_line(const char *line)
 {
-	char name[16];
+	char name[16], function;
 	int thread;
 
 	if (!strncmp(line, "sample ", 7) || !strncmp(line, "unseen ", 7)) {
@@ -254,6 +260,8 @@ static void put_line(const char *line)
 		add_name(name);
 		add_sample_id(thread);
 		put_record(PERF_RECORD_COMM);
+	} else if (sscanf(line, "file %c %15s", &function, name) == 2) {
+		put_mapping(function, 1, name);
 	} else if (!strcmp(line, "lost\n")) {
 		add(ids[0]);
 		add(1);

@@ -27,7 +27,7 @@ make_source() {
 lines_are_listed_without_their_source() {
 	record a --all-user -F 10000 -M $METRIC bash -c 'for i in {1..12}; do neighbours 200000; done'
 	annotate --stdio | tee listing | head -n 12
-	grep "task-cl page-fa  $METRIC(faults/sec) Line" listing
+	grep "task-cl page-fa  $METRIC  *Line" listing
 
 	objdump -l --disassemble=lines "$PROGRAM" | grep -oE 'neighbours\.c:[0-9]+|movb|strb' |
 		grep -B1 -E 'movb|strb' | head -n 1 >line

@@ -37,6 +37,8 @@ values_of_formulas() {
 	same 200000 "$(cell b ratio --ratio 'instructions - cycles')"
 	same 0 "$(cell a ratio --ratio "max($DIFFERENCE, 0)")"
 	same 2.00 "$(cell a ratio --ratio '1 / insn_per_cycle')"
+	same 0.500 "$(cell a ratio --ratio insn_per_cycle)"
+	same 0 "$(cell b ratio --ratio '2 * cache-misses')"
 	same 3.00 "$(cell b ratio --ratio 'branches if has_event(branches) else instructions / cycles')"
 }
 
@@ -71,6 +73,7 @@ row_without_samples_of_the_divisor() {
 
 sorted_by_what_is_certain() {
 	same 'b a t f' "$(rows p --ratio "$DIFFERENCE" -s ratio,sym -F ratio,sym | cut -d' ' -f2 | xargs)"
+	same '3.00 b' "$(rows p -M insn_per_cycle -s insn_per_cycle -F insn_per_cycle,sym | head -n 1)"
 }
 
 metric_of_any_file_with_its_events() {
@@ -130,6 +133,8 @@ wrong_requests() {
 	refuses "'\\$' has no meaning" report -i p.data --ratio 'cycles $ + 1'
 	refuses 'depends on no event' report -i p.data --ratio '1 % 0.5'
 	refuses '#slots is not known' report -i p.data --ratio 'cycles * #slots'
+	refuses 'exclusive or' report -i p.data --ratio 'instructions / cycles * 10^3'
+	refuses 'write --disassembler-style' report -i p.data -M 750cl
 	refuses 'takes metrics' report -i p.data -M ,
 
 	printf -v deep '%65s' ''

@@ -43,4 +43,16 @@ formula_for_one_type() {
 	within "$(stat_of '2 * ia / ca')" "$(<values)"
 }
 
-run_tests each_type_of_core_has_its_value totals_have_all_types_together formula_for_one_type
+# The raw events make a second group, and so each group gets a clock.
+count_of_one_type_is_not_scaled_to_the_other() {
+	local raw
+
+	raw=$(seq -f 'cpu_atom/event=0x%g/' -s + 21 28)
+	record c -s --all-user --ratio '1 * cpu_core/instructions/' --ratio "($raw) / cpu_atom/cycles/" \
+		"${on_both[@]}"
+	"$PERF" evlist -g -i c.data | grep 'instructions.*cpu-clock'
+	within "$(stat_of ic)" "$(totals_by comm c -t , | awk -F, '/^# total/ { print $(NF - 2) }')"
+}
+
+run_tests each_type_of_core_has_its_value totals_have_all_types_together formula_for_one_type \
+	count_of_one_type_is_not_scaled_to_the_other

@@ -28,7 +28,7 @@ one_group_for_all() {
 	same 'context-switches minor-faults page-faults task-clock' \
 		"$("$PERF" evlist -g -i m.data | grep '^{task-clock,' | tr '{,}' '\n' | sort | xargs)"
 	same "$(lines $METRIC 'page-faults / ' cs_per_second)" "$(titles m)"
-	report m | grep "^# .* $METRIC(faults/sec) "
+	report m | grep "^# .* $METRIC  *95% interval"
 }
 
 report_picks_among_them() {
@@ -102,11 +102,30 @@ events_of_e_are_used() {
 	"$PERF" evlist -g -i e.data | grep -E '^\{[^,]+,[^,]+,[^,]+\}$'
 }
 
+event_in_two_modes_is_two_events() {
+	record two -e page-faults:u --ratio '100 * page-faults:u / page-faults' workload touch 2000
+	"$PERF" evlist -g -i two.data | grep -x '{page-faults:u,page-faults}'
+	record one -e page-faults:u workload touch 2000
+	refuses 'an event for each name' report -i one.data --ratio '100 * page-faults:u / page-faults'
+}
+
+browser_goes_on_to_a_file_without_the_events() {
+	mkdir folder
+	cp plain.data folder
+	cd folder
+	WIDTH=200 tui touch_pages s plain.data $'\r' 'Press any key' '' touch_pages -- \
+		report --tui -i ../c.data | grep "of event 'task-clock"
+}
+
 modifiers_and_no_privileges() {
 	record u -M $METRIC:u workload touch 2000
 	report u | grep "^# Metric: $METRIC:u.*, of page-faults:u, task-clock:u"
 	as_nobody "$PERF" record -N -o user.data -M $METRIC workload touch 2000
 	report user -f | grep "^# Metric: $METRIC"
+
+	as_nobody "$PERF" record -N -o user.data -M Default workload touch 2000 2>log
+	grep 'cs_per_second: context-switches cannot count in user mode' log
+	same $METRIC "$(titles user -f)"
 }
 
 wrong_requests_leave_the_file() {
@@ -132,7 +151,7 @@ top_shows_a_metric() {
 	trap "kill $target" EXIT
 	WIDTH=200 tui touch_pages -- top --stdio -d 1 -p $target -s ratio2,sym -M $METRIC \
 		--ratio "1000 * $HALF" >table
-	grep "$METRIC(faults/sec) .*95% interval" table
+	grep "$METRIC .*95% interval" table
 	grep -E ' (4[0-9]{2}|5[0-9]{2}) [0-9]+\.\.[0-9]+ \[\.\] touch_pages' table
 	WIDTH=200 tui touch_pages a Percent -- top --tui -d 1 -p $target -s ratio,sym \
 		-M $METRIC:u | grep "page-fa $METRIC:u"
@@ -146,4 +165,5 @@ perf_tests_pass() {
 run_tests one_group_for_all report_picks_among_them totals_are_exact \
 	file_holds_formulas_and_constants damaged_formula_leaves_the_profile in_a_pipe \
 	other_readers_open_the_file diff_has_the_metrics_of_the_baseline events_of_e_are_used \
+	event_in_two_modes_is_two_events browser_goes_on_to_a_file_without_the_events \
 	modifiers_and_no_privileges wrong_requests_leave_the_file top_shows_a_metric perf_tests_pass

@@ -136,8 +136,23 @@ the_browser() {
 	grep -qF "3.00 $(cell p interval b) [.] fn_b" text
 }
 
+# Some addresses have no symbol, and their files sort before and after that of the others.
+function_has_one_row() {
+	local stack
+
+	{
+		printf 'file %s /z\n' {b..e}
+		printf 'file %s /0\n' {f..z}
+		for stack in {a..z} a; do
+			own 0 "$stack" 1 0
+		done
+	} | fabricate $$ 0 precise mixed.data
+	same a "$(rows mixed -s sym -F sym | grep -x a)"
+}
+
 run_tests each_event_is_charged_where_it_sampled intervals_are_those_of_two_poisson_counts \
 	one_long_period_widens_the_interval skid_widens_the_intervals_of_short_functions \
 	a_row_without_the_denominator_is_a_finding sorted_by_what_is_certain \
 	interval_is_shown_by_default threads_are_exact short_threads_are_not_exact \
-	children_and_hierarchy csv_has_no_padding diff_marks_what_chance_does_not_explain the_browser
+	children_and_hierarchy csv_has_no_padding diff_marks_what_chance_does_not_explain the_browser \
+	function_has_one_row
