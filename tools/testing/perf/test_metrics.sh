@@ -109,12 +109,14 @@ event_in_two_modes_is_two_events() {
 	refuses 'an event for each name' report -i one.data --ratio '100 * page-faults:u / page-faults'
 }
 
+# The browser draws only what changes, so the second command shares no letter with the first.
 browser_goes_on_to_a_file_without_the_events() {
 	mkdir folder
-	cp plain.data folder
 	cd folder
-	WIDTH=200 tui touch_pages s plain.data $'\r' 'Press any key' '' touch_pages -- \
-		report --tui -i ../c.data | grep "of event 'task-clock"
+	cp "$(command -v workload)" QQQQQQ
+	record plain -e task-clock ./QQQQQQ touch 2000
+	WIDTH=200 tui workload s plain.data $'\r' QQQQQQ -- report --tui -i ../c.data |
+		grep "there is no event 'page-faults'"
 }
 
 modifiers_and_no_privileges() {

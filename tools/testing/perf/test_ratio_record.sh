@@ -207,7 +207,7 @@ wrong_requests() {
 	declines 'one event on each side' --ratio 'syscalls:sys_enter_m*/task-clock'
 	declines 'one event on each side' --ratio $RATE,cs/task-clock
 	declines 'more than one pair' -e '{cs:u,faults:u},{cs:k,faults:k}' --ratio faults/cs
-	declines 'perf computes it' --ratio faults/duration_time
+	declines 'duration_time is a time of the whole run' --ratio faults/duration_time
 	declines 'cannot sample' --ratio faults/period=0//cs/period=0/
 	declines 'no-period' --no-period --ratio $RATE
 	declines 'needs context-switches.*user mode' --all-user --ratio context-switches/task-clock
