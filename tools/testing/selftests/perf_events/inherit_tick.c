@@ -10,9 +10,14 @@
 
 static void sample_idle_cpu(struct plain *p, long limit, __u64 period)
 {
+	struct perf_event_attr attr = plain_clock(PERF_COUNT_SW_CPU_CLOCK, period);
+
 	if (set_max_sample_rate(limit))
 		die("cannot set the limit");
-	plain_open(p, plain_clock(PERF_COUNT_SW_CPU_CLOCK, period), -1, TICKLESS_CPU, -1, 64);
+	/* Throttled before it has a ring, it would wait for a tick that need not come. */
+	attr.disabled = 1;
+	plain_open(p, attr, -1, TICKLESS_CPU, -1, 64);
+	plain_ioctl(p, PERF_EVENT_IOC_ENABLE, 0);
 	usleep(500 * 1000);
 	plain_ioctl(p, PERF_EVENT_IOC_DISABLE, 0);
 	plain_drain(p);
