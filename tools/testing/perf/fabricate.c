@@ -25,6 +25,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "output.h"
+
 #define NR_EVENTS		3
 #define NR_THREADS		8
 #define TEXT			0x100000
@@ -49,22 +51,9 @@ static struct {
 };
 
 static const uint64_t ids[NR_EVENTS] = { 1, 2, 3 };
-static uint64_t words[128], pid, now;
-static int nr_words;
+static uint64_t pid, now;
 static uint64_t counts[NR_THREADS][NR_EVENTS];
 static bool per_cpu, precise, members_sample;
-static FILE *out;
-
-static void put(const void *data, size_t size)
-{
-	if (fwrite(data, size, 1, out) != 1)
-		err(1, "write");
-}
-
-static void add(uint64_t word)
-{
-	words[nr_words++] = word;
-}
 
 static void add_thread(int thread)
 {
@@ -89,19 +78,6 @@ static void add_id_of(int thread, int event)
 static void add_sample_id(int thread)
 {
 	add_id_of(thread, 0);
-}
-
-static void put_record(int type)
-{
-	struct perf_event_header head = {
-		.type = type,
-		.misc = PERF_RECORD_MISC_USER,
-		.size = sizeof(head) + nr_words * sizeof(words[0]),
-	};
-
-	put(&head, sizeof(head));
-	put(words, nr_words * sizeof(words[0]));
-	nr_words = 0;
 }
 
 static void put_attrs(uint64_t window)

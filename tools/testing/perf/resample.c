@@ -25,6 +25,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "output.h"
+
 #define MAX_EVENTS		32
 #define NR_FUNCTIONS		26
 #define NR_TURNS		200
@@ -61,9 +63,8 @@ static struct event {
 
 static char *file;
 static size_t file_size;
-static uint64_t words[256], pid, now;
-static int nr_words, nr_events;
-static FILE *out;
+static uint64_t pid, now;
+static int nr_events;
 
 static void load(const char *path)
 {
@@ -130,34 +131,10 @@ static void set_string(enum feature bit, const char *text)
 	strncpy((char *)(size + 1), text, *size - 1);
 }
 
-static void put(const void *data, size_t size)
-{
-	if (fwrite(data, size, 1, out) != 1)
-		err(1, "write");
-}
-
-static void add(uint64_t word)
-{
-	words[nr_words++] = word;
-}
-
 static void add_if(bool wanted, uint64_t word)
 {
 	if (wanted)
 		add(word);
-}
-
-static void put_record(int type)
-{
-	struct perf_event_header head = {
-		.type = type,
-		.misc = PERF_RECORD_MISC_USER,
-		.size = sizeof(head) + nr_words * sizeof(words[0]),
-	};
-
-	put(&head, sizeof(head));
-	put(words, nr_words * sizeof(words[0]));
-	nr_words = 0;
 }
 
 /* What perf record itself has written before the command began. */
